@@ -1,7 +1,7 @@
 """Turns a video into tokens, holding five minutes of it at a time."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 
 import numpy as np
@@ -61,10 +61,7 @@ def _block(
     seconds = np.arange(first, math.ceil(block[-1].judged.stop / TICKS_PER_S))
     # One more than there are seconds, so that each second has a picture at both ends.
     coarse_frames = _frames_at(index, np.append(seconds, seconds[-1] + 1))
-    coarse = []
-    for grid in encoder.grids(video, coarse_frames.tolist()):
-        coarse.append(grid)
-        advance(1)
+    coarse = _encoded(video, encoder, coarse_frames.tolist(), lambda: advance(1))
     changes = np.array([_change(before, after) for before, after in pairwise(coarse)])
     groups = [find_groups(stretch) for stretch in block]
     flow = np.concatenate([_flow(stretch, found) for stretch, found in zip(block, groups, strict=True)])
@@ -79,9 +76,7 @@ def _block(
         frames = np.unique(_frames_at(index, sample_times(seconds[own], rates[own])))
         grids = dict(zip(coarse_frames.tolist(), coarse, strict=True))
         more = [frame for frame in frames.tolist() if frame not in grids]
-        for frame, grid in zip(more, encoder.grids(video, more), strict=True):
-            grids[frame] = grid
-            advance(0)
+        grids.update(zip(more, _encoded(video, encoder, more, lambda: advance(0)), strict=True))
         times = index.times_us[frames] / SECOND_US
         marks = np.rint(times).astype(int)[:, None] - first + [-1, 0]
         around = np.moveaxis(unusual[marks.clip(0, len(seconds) - 1)], 1, -1)
@@ -94,6 +89,17 @@ def _block(
         if len(times):
             yield describe(stretch, found, seen, size, times, rates[times.astype(int) - first])
         advance(len(own))
+
+
+def _encoded(video: FrameReader, encoder: Encoder, frames: list[int], after_each: Callable[[], None]) -> np.ndarray:
+    """In one array. Small ones kept between the encoder's large ones would stop that memory from being used again."""
+    table = np.empty(0)
+    for place, grid in enumerate(encoder.grids(video, frames)):
+        if place == 0:
+            table = np.empty((len(frames), *grid.shape), grid.dtype)
+        table[place] = grid
+        after_each()
+    return table
 
 
 def _frames_at(index: FrameIndex, times: np.ndarray) -> np.ndarray:
