@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -25,6 +26,8 @@ KINDS: dict[str, Kind] = {
 # Weak detections are returned too: a tracker continues its tracks with them.
 MIN_SCORE = 0.2
 GPU_BATCH = 8
+# Threads that start together would each load a copy, and transformers cannot be imported by two at once.
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ class Detector:
         if not models_installed():
             raise CrashmarkError("The detector needs the models extra. In the checkout, run: pip install '.[models]'")
         self.name = name
-        self._processor, self._model = _load(name)
+        with _loading:
+            self._processor, self._model = _load(name)
         self.on_gpu: bool = self._model.device.type != "cpu"
         takes_any_size = self._processor.size.get("shortest_edge")
         self._resizing = {"size": {"max_height": long_side, "max_width": long_side}} if takes_any_size else {}

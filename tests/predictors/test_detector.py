@@ -1,3 +1,7 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -37,3 +41,18 @@ def test_boxes_lie_on_the_vehicles_in_pictures_of_any_shape():
         boxed = [any(box.x1 < x < box.x2 and box.y1 < y < box.y2 for box in boxes) for x, y in points]
         assert np.mean(boxed) >= 0.75
     assert not [box for box in tiny + strip if box.score > 0.9]
+
+
+def test_threads_that_start_together_load_the_model_one_at_a_time(monkeypatch):
+    together, met = threading.Barrier(2), []
+
+    def load(name):
+        with suppress(threading.BrokenBarrierError):
+            met.append(together.wait(0.1))
+        raise CrashmarkError("No weights.")
+
+    monkeypatch.setattr(detector, "models_installed", lambda: True)
+    monkeypatch.setattr(detector, "_load", load)
+    with ThreadPoolExecutor(2) as pool:
+        attempts = [pool.submit(Detector) for _ in range(2)]
+    assert [str(attempt.exception()) for attempt in attempts] == ["No weights."] * 2 and not met
