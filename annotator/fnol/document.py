@@ -72,7 +72,8 @@ def moments(video: Video, frame: int) -> dict[str, Any]:
 
 
 def models_shown(votes: list[Vote]) -> list[dict[str, Any]]:
-    shown = Counter((vote.prediction.model, vote.prediction.version) for vote in votes if vote.prediction)
+    predictions = (each for vote in votes if vote.prediction for each in (vote.prediction, vote.prediction.second))
+    shown = Counter((each.model, each.version) for each in predictions if each)
     return [{"model": model, "version": version or None, "votes": count} for (model, version), count in shown.items()]
 
 

@@ -146,7 +146,7 @@ def examine(video_id: int, user: User) -> Evidence:
     return Evidence(
         video=video,
         facts=facts_of(video),
-        votes=list(votes.select_related("annotator", "prediction").order_by("pk")),
+        votes=list(votes.select_related("annotator", "prediction__second").order_by("pk")),
         blocks=blocks_on(itself, blocks_for(video.project, user))[video_id],
         is_own=itself.filter(involvement(user).condition).exists(),
         is_specimen=video.votes.filter(source=Vote.Source.SIMULATED).exists(),

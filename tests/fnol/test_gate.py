@@ -12,9 +12,11 @@ from annotator.footage.actions.manage import video_remove
 from annotator.labeling.actions.imports import ImportedVote, votes_import
 from annotator.labeling.actions.rulings import ruling_reopen
 from annotator.prefill.models import Prediction
+from annotator.prefill.suggestions import prediction_to_show
 from annotator.projects.permissions import OPERATOR
 from annotator.scoring.consensus import Answer
 from tests.fnol.desk import RECORDING, START
+from tests.prefill.support import predict
 
 TYPED_TIME = {"occurred_at": START, "timezone": "Asia/Kolkata", "time_source": "Police report"}
 
@@ -274,3 +276,14 @@ def test_a_notice_can_be_withdrawn_when_reopening_has_left_no_label(desk):
         desk.reject(video, " ")
     desk.reject(video)
     assert desk.latest(video).is_withdrawal and stage(desk, video) == "rejected"
+
+
+def test_a_notice_names_a_second_model_whose_candidate_voters_were_shown(desk):
+    video = desk.add_video(frames=70)
+    desk.describe(video, **RECORDING)
+    predict(video, "physics", 65)
+    predict(video, "motion", 20)
+    for place, annotator in enumerate(desk.annotators[:3]):
+        desk.vote_on(video, annotator, prediction_to_show(video) if place else None)
+    shown = desk.approve(video, chosen_type="t-bone").document["provenance"]["models_shown"]
+    assert [(each["model"], each["votes"]) for each in shown] == [("physics", 2), ("motion", 2)]

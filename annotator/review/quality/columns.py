@@ -111,7 +111,7 @@ def _read_votes(rows: QuerySet[Vote]) -> Columns:
         "changed": (Cast("changed", TextField()), np.int8, _parts),
     }
     votes = _read(rows.order_by("pk"), columns)
-    shown = _read_suggestions(Prediction.objects.filter(pk__in=rows.values("prediction")))
+    shown = _read_suggestions(Prediction.with_copies.filter(pk__in=rows.values("prediction")))
     place = places(shown.id, votes.prediction)
     suggested_us = np.append(np.where(shown.crash, shown.time_us, np.nan), np.nan)[place]
     # Supplying a point or a type that the suggestion lacked does not change it.

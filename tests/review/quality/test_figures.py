@@ -9,9 +9,11 @@ from django.utils.html import strip_tags
 from annotator.footage.actions.manage import video_remove
 from annotator.labeling.actions.rulings import ruling_make
 from annotator.labeling.models import Exposure, Vote
+from annotator.projects.actions.projects import project_update
 from annotator.review.quality.report import quality_report
 from annotator.review.quality.selection import Filters
 from annotator.scoring.consensus import Answer
+from tests.prefill.support import predict
 from tests.support.disputes import vote_on
 from tests.support.simulation import (
     TRUTH,
@@ -172,3 +174,13 @@ def test_annotators_are_kept_out(team):
     urls = [*(f"/p/test/{name}" for name in pages), *(f"/api/projects/test/{name}" for name in resources)]
     urls += [f"/p/test/library/{video.uid}/history", f"/api/videos/{video.uid}/history"]
     assert {client.get(url).status_code for url in urls} == {403}
+
+
+def test_a_suggestion_with_a_second_models_candidate_counts_like_any_other(team):
+    project_update(actor=team.owner, project=team.project, min_votes=1)
+    video = team.add_video()
+    predict(video, "physics", 20)
+    predict(video, "motion", 90)
+    assert team.vote(team.annotators[0]).prediction.second.model == "motion"
+    accepted = people(team)["annotator1"].accepted
+    assert (accepted.hits, accepted.n) == (1, 1)
