@@ -160,6 +160,7 @@ class NoticeDetails(VideoResource):
     def patch(self, request: Request, id: str) -> Response:
         """A change voids the approval."""
         values = self.read(NoticeDetailsSerializer, partial=True)
+        exposure_note(actor=self.user, project=self.project, video=self.ready_video)
         return Response(self.get_serializer(details_update(actor=self.user, video=self.ready_video, **values)).data)
 
 

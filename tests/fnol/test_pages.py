@@ -141,3 +141,10 @@ def test_a_webhooks_secret_is_shown_once(desk, receiver):
     assert len(receiver.requests) == 1
     made = owner.post("/api/projects/test/webhooks", {"url": receiver.url, "labels": True}, "application/json").json()
     assert made["secret"].startswith("whsec_") and made["labels"] and made["notices"]
+
+
+def test_changing_the_details_shows_them_and_so_ends_blindness(desk):
+    video = desk.add_video(frames=5)
+    details_update(actor=desk.owner, video=video, remarks="The van hit the post.")
+    reply = desk.client(desk.supervisor).patch(f"/api/videos/{video.uid}/notice-details", {}, "application/json")
+    assert "van" in reply.json()["remarks"] and has_seen_answers(desk.supervisor, video)
