@@ -7,6 +7,7 @@ from annotator.fnol.models import Version
 from annotator.fnol.outputs.packages import package_of
 from annotator.footage import files
 from annotator.footage.models import Video
+from annotator.footage.space import room_for
 from annotator.projects import events
 from annotator.projects.jobs.kinds import Progress
 from annotator.projects.models import Job
@@ -34,7 +35,7 @@ def _copy_linked_original(video: Video) -> None:
     """Recorders overwrite their old files, and a notice cites this one by its checksum."""
     if video.original_key:
         return
-    with files.scratch_file("original") as scratch:
+    with room_for(video.size), files.scratch_file("original") as scratch:
         with files.open_original(video) as original, scratch.open("wb") as target:
             shutil.copyfileobj(original, target)
         with scratch.open("rb") as copy:

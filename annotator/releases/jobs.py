@@ -17,6 +17,7 @@ from django.utils.timezone import now
 from annotator.fnol.outputs.archives import write_archive
 from annotator.footage import files
 from annotator.footage.frames import frame_index
+from annotator.footage.space import sparing_the_reserve
 from annotator.projects import events
 from annotator.projects.jobs.kinds import Postpone, Progress
 from annotator.projects.models import Job
@@ -50,7 +51,7 @@ def _build(release: Release, job: Job, progress: Progress) -> None:
         _write_tables(release, recipe, (lambda _: progress(0)) if recipe.render else progress)
     if recipe.render:
         _wait_for_turn(job)
-        _render(release, progress)
+        _render(release, sparing_the_reserve(progress))
     with transaction.atomic():
         if Release.objects.filter(pk=release.pk, finished_at=None).update(finished_at=now()):
             events.record("release.built", actor=OPERATOR, project=release.project, name=release.name)

@@ -3,6 +3,7 @@ import io
 import json
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import cv2
 import jsonschema
@@ -19,6 +20,7 @@ from annotator.fnol.actions.details import self_approval_set
 from annotator.fnol.actions.outputs import redaction_request, redaction_state
 from annotator.fnol.models import Details, Package
 from annotator.fnol.outputs import pdf
+from annotator.footage import space
 from annotator.footage.actions.describe import camera_update
 from annotator.footage.frames import frame_png
 from annotator.predictors import registry
@@ -212,3 +214,12 @@ def test_linked_footage_is_copied_in_once_a_notice_cites_it(desk, tmp_path):
     assert default_storage.exists(Package.objects.get().key)
     with pytest.raises(CrashmarkError, match="moved or changed"):
         desk.approve(lost)
+
+
+def test_copying_a_linked_original_leaves_the_database_its_room(desk, tmp_path, monkeypatch):
+    file = barcode.write_barcode_video(tmp_path / "linked.mp4", 25, size=(192, 112))
+    video = desk.crash(desk.ingest(file, link=True))
+    desk.approve(video)
+    monkeypatch.setattr(space.shutil, "disk_usage", lambda _: SimpleNamespace(free=space.RESERVE_BYTES))
+    run_due_jobs(Job.objects.filter(kind="notice.keep"))
+    assert "disk is full" in Job.objects.get(kind="notice.keep").error and not gate.fresh(video.pk).original_key

@@ -1,6 +1,7 @@
 import hashlib
 import io
 from fractions import Fraction
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from annotator.errors import CrashmarkError, NotAllowed
+from annotator.footage import space
 from annotator.footage.actions.manage import video_remove
 from annotator.footage.files import read_stored
 from annotator.projects.jobs.running import run_due_jobs
@@ -158,3 +160,12 @@ def test_refusals_name_their_cause(team):
             freeze(team, **asked)
     with pytest.raises(NotAllowed):
         release_create(actor=team.annotators[0], project=team.project, name="v2", recipe=Recipe())
+
+
+def test_rendering_leaves_the_database_its_room(team, monkeypatch):
+    uneven_video(team, "a.mp4", 125)
+    agree(team, "a.mp4", "no,,,,")
+    release = freeze(team, cut_minutes=(2,), render=True)
+    monkeypatch.setattr(space.shutil, "disk_usage", lambda _: SimpleNamespace(free=space.RESERVE_BYTES - 1))
+    release = build(release)
+    assert "disk is full" in release.job.error and release.files.count() == 1
