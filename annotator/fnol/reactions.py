@@ -18,7 +18,7 @@ JOBS = {
     outbox.SEND_JOB: JobKind("annotator.fnol.webhooks.sender.send_deliveries", Queue.DELIVER, priority=1),
     KEEP_JOB: JobKind("annotator.fnol.jobs.keep_evidence", Queue.DELIVER),
     # It needs the detector, and someone is waiting for it.
-    REDACT_JOB: JobKind("annotator.fnol.jobs.redact_package", Queue.PREDICT, priority=10),
+    REDACT_JOB: JobKind("annotator.fnol.jobs.redact_package", Queue.PREDICT, priority=11),
 }
 RESTART_AFTER = timedelta(minutes=5)
 

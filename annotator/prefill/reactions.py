@@ -8,9 +8,9 @@ from annotator.projects.models import Event
 
 # Two apart, since a batch's jobs rank one below those of new videos.
 JOBS = {
-    PREVIEW_JOB: JobKind("annotator.prefill.two_pass.previews.make_preview", Queue.PREDICT, priority=8),
-    JOB_KINDS[MOTION]: JobKind("annotator.prefill.jobs.predict_locally", Queue.PREDICT, priority=6),
-    JOB_KINDS[HYBRID_MAMBA]: JobKind("annotator.prefill.jobs.predict_trained", Queue.PREDICT, priority=5),
+    PREVIEW_JOB: JobKind("annotator.prefill.two_pass.previews.make_preview", Queue.PREDICT, priority=10),
+    JOB_KINDS[MOTION]: JobKind("annotator.prefill.jobs.predict_locally", Queue.PREDICT, priority=8),
+    JOB_KINDS[HYBRID_MAMBA]: JobKind("annotator.prefill.jobs.predict_trained", Queue.PREDICT, priority=6),
     JOB_KINDS[TWO_PASS]: JobKind("annotator.prefill.jobs.predict_two_pass", Queue.PREDICT, priority=4),
     JOB_KINDS[PHYSICS]: JobKind("annotator.prefill.jobs.predict_locally", Queue.PREDICT, priority=2),
 }

@@ -11,8 +11,9 @@ from annotator.projects.models import Event, Job, Project
 
 TRAIN_JOB, CALIBRATE_JOB = "model.train", "fusion.calibrate"
 JOBS = {
+    # Level with the batches of the model in use, which are the least urgent jobs that it gives way to.
     TRAIN_JOB: JobKind("annotator.training.jobs.train", Queue.PREDICT, priority=5),
-    CALIBRATE_JOB: JobKind("annotator.training.calibrating.calibrate", Queue.PREDICT, priority=7),
+    CALIBRATE_JOB: JobKind("annotator.training.calibrating.calibrate", Queue.PREDICT, priority=9),
 }
 # Labels and predictions come one by one, and each changes little.
 GATHERING = timedelta(minutes=10)

@@ -2,10 +2,11 @@ import pytest
 
 from annotator.errors import CrashmarkError, NotAllowed
 from annotator.footage.actions.manage import video_remove
+from annotator.pipeline import JOBS
 from annotator.predictors.motion.predictor import MotionPredictor
-from annotator.prefill.actions.batches import batch_start, runs_cancel, runs_retry
+from annotator.prefill.actions.batches import batch_start, runs_add, runs_cancel, runs_retry
 from annotator.prefill.actions.setup import setup_update
-from annotator.prefill.models import Prediction
+from annotator.prefill.models import Batch, Prediction
 from annotator.projects.jobs.queueing import jobs_cancel, jobs_retry
 from annotator.projects.models import Job
 from tests.exchange.support import load
@@ -118,3 +119,15 @@ def test_who_may_start_and_choose(team):
         start(team, "magic")
     with pytest.raises(CrashmarkError, match="No model called"):
         setup_update(actor=team.owner, project=team.project, preferred="magic")
+
+
+def test_models_take_their_turns_and_a_training_yields_to_motion_and_the_model_in_use(team):
+    (video,) = add(team, "a.mp4")
+    Job.objects.all().delete()
+    Batch.objects.all().delete()
+    turns = [(model, new) for model in ("motion", "hybrid-mamba", "two-pass", "physics") for new in (True, False)]
+    for model, new in reversed(turns):
+        runs_add(Batch.objects.create(project=team.project, model=model, automatic=new), [video.pk])
+    waiting = Job.objects.order_by("-priority", "id").values_list("run__batch__model", "run__batch__automatic")
+    assert list(waiting) == turns
+    assert list(waiting.filter(priority__gte=JOBS["model.train"].priority)) == turns[:4]
