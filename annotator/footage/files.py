@@ -1,6 +1,7 @@
 """Where a video's files are kept, and how to open them. All that derives from a video lies under its folder."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -94,6 +95,12 @@ class _Movable(File):
 def store(storage_key: str, scratch: Path) -> str:
     with scratch.open("rb") as file:
         return default_storage.save(storage_key, _Movable(file))
+
+
+def fetch(storage_key: str, scratch: Path) -> Path:
+    with open_stored(storage_key) as source, scratch.open("wb") as target:
+        shutil.copyfileobj(source, target)
+    return scratch
 
 
 def outlast_power_cut(scratch: Path) -> None:

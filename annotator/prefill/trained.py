@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from annotator.errors import CrashmarkError
@@ -26,10 +24,4 @@ def trained_predictor(training: Training) -> HybridMambaPredictor:
 @lru_cache(maxsize=1)
 def _load(storage_key: str) -> HybridMambaPredictor:
     with files.scratch_file("weights.safetensors") as path:
-        return build_trained(fetch(storage_key, path))
-
-
-def fetch(storage_key: str, path: Path) -> Path:
-    with files.open_stored(storage_key) as source, path.open("wb") as target:
-        shutil.copyfileobj(source, target)
-    return path
+        return build_trained(files.fetch(storage_key, path))

@@ -24,7 +24,6 @@ from annotator.predictors.hybrid_mamba.trainer import Trainer
 from annotator.predictors.hybrid_mamba.weights import save_model
 from annotator.prefill.jobs import as_prediction
 from annotator.prefill.models import Lesson, Prediction, Training
-from annotator.prefill.trained import fetch
 from annotator.projects import events
 from annotator.projects.jobs.kinds import Abandoned, Progress
 from annotator.projects.jobs.queueing import still_running
@@ -54,14 +53,14 @@ class _Run:
     def __init__(self, job: Job, training: Training, progress: Progress, scratch: Path) -> None:
         self.job, self.training, self.progress, self.scratch = job, training, progress, scratch
         self.checkpoint_key = f"{training.folder}/{scratch.name}"
-        self.left_out: list[str] = []
+        self.left_out: dict[int, str] = {}
 
     def complete(self) -> None:
         training, examples = self.training, self._examples()
         learned = [example for lesson, example in examples.items() if not lesson.held_out]
         held_out = {lesson: example for lesson, example in examples.items() if lesson.held_out}
         if not any(example.answer.crash for example in learned):
-            raise CrashmarkError(" ".join(["No crash is left to learn from.", *self.left_out[:3]]))
+            raise CrashmarkError(" ".join(["No crash is left to learn from.", *list(self.left_out.values())[:3]]))
         trainer = Trainer(training.architecture, training.schedule, training.seed, learned, list(held_out.values()))
         self._learn(trainer)
 
@@ -87,9 +86,8 @@ class _Run:
             try:
                 features = self._features(lesson.video, encoder, *shares)
             except (CrashmarkError, FileNotFoundError) as error:
-                self.left_out.append(f"{lesson.video.path}: {error}")
-                log.warning("Left out of training: %s", self.left_out[-1])
-                Lesson.objects.filter(pk=lesson.pk).delete()
+                self.left_out[lesson.pk] = f"{lesson.video.path}: {error}"
+                log.warning("Left out of training: %s", self.left_out[lesson.pk])
             else:
                 examples[lesson] = Example(features, Answer(**lesson.answer), lesson.video.duration_us / SECOND_US)
         return examples
@@ -105,11 +103,11 @@ class _Run:
             files.store(key, path)
             if not Video.objects.filter(pk=video.pk).exists():
                 files.delete_folder(video.folder)
-        return Features(fetch(key, path))
+        return Features(files.fetch(key, path))
 
     def _learn(self, trainer: Trainer) -> None:
         with suppress(FileNotFoundError):
-            trainer.resume(fetch(self.checkpoint_key, self.scratch))
+            trainer.resume(files.fetch(self.checkpoint_key, self.scratch))
         schedule, saved_at, points = trainer.schedule, time.monotonic(), -1
         for _ in trainer.steps():
             self.progress(ENCODED + (TRAINED - ENCODED) * trainer.step / schedule.steps)
@@ -133,6 +131,8 @@ class _Run:
     def _finish(self, predictions: list[Prediction], trainer: Trainer) -> None:
         if not still_running(self.job).update(progress=1):
             raise Abandoned
+        # Not before, since a video that could not be read may be back when the training resumes.
+        Lesson.objects.filter(pk__in=self.left_out).delete()
         training, remaining = self.training, set(self.training.lessons.values_list("video", flat=True))
         Prediction.objects.bulk_create(each for each in predictions if each.video_id in remaining)
         note = f"{len(self.left_out):,} of the videos could not be read, and were left out" if self.left_out else ""

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from click.testing import CliRunner
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils.timezone import now
 
@@ -125,3 +126,21 @@ def test_a_worker_predicts_new_videos_meanwhile_and_a_removed_model_leaves_no_fi
     assert client.delete(f"{API}/1").status_code == 204
     run_due_jobs(Job.objects.filter(kind="files.delete"))
     assert not stored(training.folder) and client.post(API, {}, "application/json").json()["name"] == "hybrid-mamba v2"
+
+
+def test_a_training_keeps_its_labels_while_the_footage_is_away(few, monkeypatch):
+    monkeypatch.setattr(jobs.Trainer, "steps", lambda trainer: iter(()))
+    client = few.client(few.owner)
+    client.post(API, {}, "application/json")
+    keys = [video.playable_key or video.original_key for video in few.videos.values()]
+    footage = {key: files.read_stored(key) for key in keys}
+    for key in keys:
+        default_storage.delete(key)
+    work()
+    assert "No crash is left to learn from" in client.get(f"{API}/1").json()["error"]
+    for key, content in footage.items():
+        default_storage.save(key, ContentFile(content))
+    client.post(f"{API}/1/resume")
+    work()
+    training = few.project.trainings.get()
+    assert (training.state, training.lessons.count()) == ("done", 6)
