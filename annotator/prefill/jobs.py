@@ -5,6 +5,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import Q
 
+from annotator.errors import CrashmarkError
 from annotator.footage.frames import frame_index, open_reader
 from annotator.footage.models import Video
 from annotator.predictors import registry
@@ -13,6 +14,7 @@ from annotator.predictors.two_pass.errors import BatchStopped
 from annotator.prefill import config
 from annotator.prefill.actions.predictions import prediction_add
 from annotator.prefill.models import Prediction, Run
+from annotator.prefill.plans import learned_videos, obstacle_to
 from annotator.prefill.queries import setup_of, stored_name, two_pass_jobs
 from annotator.prefill.trained import trained_predictor
 from annotator.prefill.two_pass.lanes import in_a_lane, run_in_lanes
@@ -29,8 +31,14 @@ def predict_locally(job: Job, progress: Progress) -> None:
 
 
 def predict_trained(job: Job, progress: Progress) -> None:
-    if (run := _still_to_do(job)) and (training := setup_of(run.batch.project_id).trained):
-        _predict(job, run, trained_predictor(training), progress)
+    """A run that is retried can outlive the model that it was queued for."""
+    if not (run := _still_to_do(job)):
+        return
+    setup = setup_of(run.batch.project_id)
+    if setup.trained is None:
+        raise CrashmarkError(obstacle_to(registry.HYBRID_MAMBA, setup))
+    if not learned_videos(setup).filter(video=run.video).exists():
+        _predict(job, run, trained_predictor(setup.trained), progress)
 
 
 def predict_two_pass(job: Job, progress: Progress) -> None:

@@ -90,7 +90,7 @@ def _refuse_a_second(project: Project) -> None:
 
 @transaction.atomic
 def training_remove(*, actor: Actor, training: Training) -> None:
-    """Its weights go. Its predictions stay, since votes may name them."""
+    """Its weights go. Its predictions stay, since votes may name them, and its lessons, which its scores need."""
     project = training.project
     lock_setup(actor, project)
     training.refresh_from_db()
@@ -99,7 +99,6 @@ def training_remove(*, actor: Actor, training: Training) -> None:
     if training.promoted_at:
         raise Conflict(f"{training.name} is in use, or a rollback would return to it.")
     training.jobs.delete()
-    training.lessons.all().delete()
     Training.objects.filter(pk=training.pk).update(removed=True)
     job_enqueue("files.delete", project=None, folder=training.folder)
     events.record("training.removed", actor=actor, project=project, model=training.name)

@@ -1,10 +1,11 @@
 from annotator.labeling.models import Tally
-from annotator.prefill.models import Prediction
+from annotator.prefill.actions.batches import runs_add
+from annotator.prefill.models import Batch, Prediction, Setup
 from annotator.prefill.queries import setup_of
 from annotator.prefill.suggestions import prediction_to_show
 from annotator.projects.models import Job
 from tests.exchange.support import exported_rows
-from tests.prefill.support import events, predict
+from tests.prefill.support import awaiting, events, predict, work
 from tests.training.support import finished_training
 
 API = "/api/projects/test"
@@ -68,3 +69,31 @@ def test_rolling_back_returns_at_once_to_what_came_before(few):
     setup = setup_of(few.project.pk)
     assert (shown(few), setup.preferred, setup.automatic, setup.trained) == ("motion", "motion", [], None)
     assert not Job.objects.filter(kind="predict.hybrid-mamba", state="queued").exists()
+
+
+def test_a_retried_run_passes_over_a_video_that_the_model_now_in_use_learned_from(few):
+    training = finished_training(few, 20)
+    learned = training.lessons.filter(held_out=False).first().video
+    runs_add(Batch.objects.create(project=few.project, model="hybrid-mamba"), [learned.pk])
+    Setup.objects.update(trained=training)
+    work()
+    assert Job.objects.get(kind="predict.hybrid-mamba").state == "done" and not learned.predictions.exists()
+
+
+def test_a_run_retried_after_a_rollback_fails_and_holds_up_no_video(few):
+    motion_says(few, 45)
+    Prediction.objects.filter(video=few.videos["open.mp4"]).delete()
+    owner, training = few.client(few.owner), finished_training(few, 20)
+    for request in (owner.put, owner.delete):
+        request(f"{API}/trainings/{training.number}/promotion")
+    job = Job.objects.get(kind="predict.hybrid-mamba")
+    assert owner.post(f"{API}/jobs/{job.pk}/retry").json()["state"] == "queued"
+    work()
+    assert "No trained model is in use" in Job.objects.get(pk=job.pk).error and not awaiting()
+
+
+def test_a_removed_model_is_still_not_scored_on_what_it_learned_from(few):
+    owner, training = few.client(few.owner), finished_training(few, 20)
+    assert owner.delete(f"{API}/trainings/1").status_code == 204
+    scores = owner.get(f"{API}/models/{training.name}").json()["overall"]["scores"]
+    assert (scores["videos"], scores["T"]) == (3, 1)
