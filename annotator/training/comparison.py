@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from annotator.prefill.models import TRAINED, Prediction
@@ -133,22 +133,27 @@ class ModelReport:
         return {subject: self.breakdown(subject) for subject in SUBJECTS}
 
     def breakdown(self, subject: str) -> list[Scored]:
-        """Of all settled labels, without intervals."""
+        """Of all settled labels. No intervals are worked out for it."""
         if subject not in self._breakdowns:
             groups = defaultdict(list)
             for truth in self._truths:
                 groups[SUBJECTS[subject](truth) or UNKNOWN].append(self._cases[truth.video_id])
             by_length = {name: groups[name] for name in LENGTHS.values() if name in groups}
             self._breakdowns[subject] = [
-                Scored(name, evaluate(cases, resamples=0), _constant(cases))
+                self._group(name, cases)
                 for name, cases in (by_length if subject == "length" else _largest(groups)).items()
             ]
         return self._breakdowns[subject]
 
+    def _group(self, name: str, cases: list[Case]) -> Scored:
+        if len(cases) == len(self._cases):
+            return replace(self.overall, name=name)
+        return Scored(name, evaluate(cases, resamples=0), _constant(cases))
+
     def _part(self, name: str, *, leave_out: set[int]) -> Scored:
         cases = [case for video_id, case in self._cases.items() if case.prediction and video_id not in leave_out]
         if len(cases) == len(self._cases):
-            return Scored(name, self.overall.scores, self.overall.constant)
+            return replace(self.overall, name=name)
         return Scored(name, _with_intervals(cases), _constant(cases))
 
 

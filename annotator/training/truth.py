@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, QuerySet, When
 
 from annotator.footage.models import Video
 from annotator.labeling.models import Tally
@@ -56,12 +56,11 @@ def labelled_in_view(project: Project) -> dict[str, set[int]]:
     """By model, the videos on which a counted voter was shown its suggestion, or a supervisor ruled beside it."""
     videos: dict[str, set[int]] = defaultdict(set)
     hinted = counted_votes().filter(project=project, prediction__isnull=False)
-    for video_id, *models in hinted.values_list("video", "prediction__model", "prediction__second__model").distinct():
-        for model in filter(None, models):
-            videos[model].add(video_id)
-    fused = hinted.filter(prediction__model=FUSION).values_list("video", "prediction__provenance__models")
-    for video_id, sources in fused:
-        for model in sources or ():
+    shown = Prediction.with_copies.filter(pk__in=hinted.values("prediction"))
+    # Other models' provenance can be long, and is not read.
+    fused_from = Case(When(model=FUSION, then=F("provenance__models")))
+    for video_id, first, second, sources in shown.values_list("video", "model", "second__model", fused_from):
+        for model in filter(None, [first, second, *(sources or ())]):
             videos[model].add(video_id)
     # The review screen shows every model's prediction.
     ruled_later = scored_tallies(project).filter(pk=OuterRef("video"), label__created_at__gt=OuterRef("created_at"))
