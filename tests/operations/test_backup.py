@@ -19,8 +19,11 @@ from annotator.footage.actions.manage import video_remove
 from annotator.footage.models import Video
 from annotator.operations.backup.restoring import backup_restore
 from annotator.operations.backup.writing import backup_write
+from annotator.prefill.models import Setup
+from annotator.prefill.queries import setup_of
 from annotator.projects.jobs.running import run_due_jobs
 from annotator.projects.models import Job, User
+from annotator.training.actions import weights_open
 from tests.operations.support import furnish, stored
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -56,6 +59,18 @@ def test_a_restore_brings_back_every_row_and_file(desk, file, new_storage):
     backup_restore(file)
     assert (every_row(), stored()) == (rows, files)
     assert desk.add_video(frames=5).pk > removed.pk
+
+
+def test_a_restored_project_has_its_trained_model_in_use(desk, file, new_storage):
+    training = desk.project.trainings.create(number=1, seed=0, sizes={}, lengths={}, finished_at=now())
+    default_storage.save(training.weights_key, ContentFile(b"weights"))
+    Setup.objects.update_or_create(project=desk.project, defaults={"trained": training})
+    backup_write(file)
+    lose_database()
+    new_storage()
+    backup_restore(file)
+    with weights_open(actor=desk.owner, training=setup_of(desk.project.pk).trained) as weights:
+        assert weights.read() == b"weights"
 
 
 def test_the_database_alone_is_restored_beside_the_files_it_had(desk, file):
