@@ -229,7 +229,7 @@ class Masks(VideoResource):
     @extend_schema(responses=shapes.MasksSerializer)
     def get(self, request: Request, id: str) -> Response:
         """What redaction always paints black on this video's camera."""
-        return Response({"masks": self.video.camera.masks if self.video.camera else []})
+        return Response({"masks": self.video.masks})
 
     @extend_schema(request=shapes.MasksSerializer, responses=shapes.MasksSerializer)
     def put(self, request: Request, id: str) -> Response:

@@ -31,6 +31,7 @@ from annotator.video.discover import Found
 from annotator.video.limits import MAX_DURATION_S
 from annotator.video.reader import FrameReader
 from annotator.video.source import Source
+from annotator.wording import counted
 
 if TYPE_CHECKING:
     from annotator.predictors.two_pass.predictor import TwoPassPredictor
@@ -88,7 +89,7 @@ def command(
     settings, budget = options.settings(), options.budget(batch.videos)
     estimate = sum(_estimate(settings, found) for found in batch.videos)
     click.echo(
-        f"Estimated cost of {_videos(len(batch.videos))}: ${estimate:.4f}, less where there is no crash. "
+        f"Estimated cost of {counted(len(batch.videos), 'video')}: ${estimate:.4f}, less where there is no crash. "
         f"The cap is ${budget.cap:g}, of which ${budget.spent():.4f} is spent.",
         err=not options.estimate,
     )
@@ -136,7 +137,7 @@ class _Batch:
             names = [found.name for found in self.videos if found.name in results]
             if names and output:
                 write_table(output, HEADER, prediction_rows((name, results[name][0]) for name in names))
-                _say(f"Wrote {len(names):,} of {_videos(len(self.videos))} to {output}.")
+                _say(f"Wrote {len(names):,} of {counted(len(self.videos), 'video')} to {output}.")
             if names and details:
                 with replacing(details) as file:
                     file.write(json.dumps({name: results[name][1] for name in names}, indent=2).encode())
@@ -156,7 +157,7 @@ class _Batch:
                     (target / file_name).write_bytes(data)
 
         count = len(list(self._run(job, "preview")))
-        _say(f"Nothing was sent. What would be sent for {_videos(count)} is in {folder}.")
+        _say(f"Nothing was sent. What would be sent for {counted(count, 'video')} is in {folder}.")
         _say("In the folders marked as examples, the real time and point will come from the model's replies.")
         self._report_failures()
 
@@ -175,7 +176,7 @@ class _Batch:
 
     def _report_failures(self) -> None:
         if self.failures:
-            raise CrashmarkError(f"{self.failures:,} of {_videos(len(self.videos))} failed, as named above.")
+            raise CrashmarkError(f"{self.failures:,} of {counted(len(self.videos), 'video')} failed, as named above.")
 
 
 def _say(text: str) -> None:
@@ -187,10 +188,6 @@ def _say(text: str) -> None:
 def _beside_if_taken(target: Path | None) -> Path | None:
     """Part of a batch must not replace an earlier file, which may be complete."""
     return target.with_stem(f"{target.stem}.partial") if target and target.is_file() else target
-
-
-def _videos(count: int) -> str:
-    return f"{count:,} video{'s' * (count != 1)}"
 
 
 def _refuse_options(names: dict[str, Any]) -> None:

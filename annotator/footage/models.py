@@ -107,6 +107,10 @@ class Video(Place):
         )
         return None if latitude is None or longitude is None else (latitude, longitude)
 
+    @property
+    def masks(self) -> list[list[float]]:
+        return self.camera.masks if self.camera else []
+
     def clock_time(self, time_us: int) -> datetime | None:
         """The moment of a frame, in the video's zone. The sum is taken in UTC, where no hour repeats."""
         if self.started_at is None:

@@ -73,11 +73,10 @@ def check_mask(mask: Sequence[float]) -> Box:
 
 @dataclass(frozen=True)
 class Redactor:
-    """`masks` are always painted black, as is whatever the `dedicated` face or plate detectors find."""
+    """`masks` are always painted black."""
 
     detector: Detects
     masks: Sequence[Sequence[float]] = ()
-    dedicated: Sequence[Detects] = ()
 
     def __post_init__(self) -> None:
         for mask in self.masks:
@@ -90,8 +89,6 @@ class Redactor:
         try:
             (found,) = self.detector.detect([picture])
             regions = [Region(_padded(thing), CELLS[thing.kind]) for thing in found]
-            for detector in self.dedicated:
-                regions += [Region(_padded(thing), 0) for thing in detector.detect([picture])[0]]
         except Exception as error:
             raise RedactionFailed(f"Faces and plates could not be hidden: {error}") from error
         return regions + [Region(check_mask(mask), 0) for mask in self.masks]

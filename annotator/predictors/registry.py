@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from annotator.errors import CrashmarkError
-from annotator.predictors.base import Findings, Predictor, Progress
+from annotator.predictors.base import Predictor
 from annotator.predictors.detector import DEFAULT_DETECTOR, Detector, models_installed
 
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from annotator.predictors.two_pass.predictor import TwoPassPredictor
     from annotator.predictors.two_pass.settings import Settings
     from annotator.predictors.two_pass.stores import Budget, ReplyStore
-    from annotator.video.reader import FrameReader
 
 MOTION, PHYSICS, TWO_PASS, HYBRID_MAMBA = NAMES = ("motion", "physics", "two-pass", "hybrid-mamba")
 # Larger than tracking needs, so that a person whose face could be recognised is not too small to find.
@@ -93,25 +91,6 @@ def build_two_pass(
         budget=budget,
         replies=replies,
         motion=build_local(MOTION),
-        physics=_physics_or_reason(detector_name) if models_installed() else None,
+        physics=build_local(PHYSICS, detector_name=detector_name) if models_installed() else None,
         redactor=redactor,
     )
-
-
-def _physics_or_reason(detector_name: str) -> Predictor:
-    try:
-        return build_local(PHYSICS, detector_name=detector_name)
-    except (CrashmarkError, ImportError) as error:
-        return _Unavailable(str(error))
-
-
-@dataclass
-class _Unavailable:
-    """Physics without its weights, as on a machine with no internet. Two-pass then uses motion and says why."""
-
-    reason: str
-    name: str = PHYSICS
-    version: str = ""
-
-    def predict(self, video: FrameReader, progress: Progress) -> Findings:
-        raise CrashmarkError(self.reason)

@@ -27,7 +27,7 @@ class Fuser:
         """None where no calibration covers any of these models."""
         if not (stored := self._best(sources)):
             return None
-        from annotator.predictors.fusion import Calibration, Opinion  # It loads OpenCV.
+        from annotator.predictors.fusion import Calibration, Opinion  # It loads SciPy.
 
         opinions = {model: Opinion(each.crash, each.candidates) for model, each in sources.items()}
         return Calibration.from_json(stored).fuse(opinions)

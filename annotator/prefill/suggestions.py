@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from annotator.footage.frames import frame_index
 from annotator.footage.models import Video
+from annotator.predictors.two_pass.fusion import LIKELY_CONFUSION
 from annotator.prefill.fusing import fused_prediction
 from annotator.prefill.models import FUSION, Prediction, Setup
 from annotator.prefill.queries import in_order, is_source, latest_predictions, setup_of
@@ -51,7 +52,7 @@ def offered(sources: dict[str, Prediction], setup: Setup) -> list[Prediction]:
 
 
 def _disagrees(second: Prediction, first: Prediction) -> bool:
-    from annotator.predictors.fusion import same_event  # It loads OpenCV.
+    from annotator.predictors.fusion import same_event  # It loads SciPy.
 
     if not (second.crash and second.candidates):
         return False
@@ -66,8 +67,6 @@ def _with_second_opinion(first: Prediction, second: Prediction) -> Prediction:
 
 
 def suggestion(prediction: Prediction, video: Video, window_seconds: float) -> dict[str, Any]:
-    from annotator.predictors.two_pass.fusion import LIKELY_CONFUSION
-
     index, window_us = frame_index(video), round(window_seconds * 1e6)
     candidates = []
     for candidate in prediction.candidates:

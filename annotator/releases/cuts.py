@@ -1,10 +1,9 @@
 """Where each cut of a video begins and ends. No frame rate is used: every time comes from the frame index."""
 
 import random
-import re
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
+from annotator.exchange.exports.base import safe_stem
 from annotator.releases.recipe import MARGINS_S
 from annotator.releases.snapshot import FrozenVideo
 from annotator.video.index import SECOND_US, FrameIndex
@@ -27,9 +26,7 @@ class Cut:
 
     @property
     def path(self) -> str:
-        # The number keeps names unique, whatever is lost to make them safe on every file system.
-        stem = re.sub(r"[^A-Za-z0-9_-]+", "_", PurePosixPath(self.video.path).stem)[:80]
-        return f"{self.minutes}min/{self.video.number:06d}_{stem}_{self.minutes}min.mp4"
+        return f"{self.minutes}min/{self.video.number:06d}_{safe_stem(self.video.path)}_{self.minutes}min.mp4"
 
 
 def obstacle(video: FrozenVideo, minutes: int) -> str:

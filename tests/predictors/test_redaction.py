@@ -76,11 +76,10 @@ def test_a_plate_becomes_unreadable_and_the_rest_stays(redact):
     assert np.array_equal(picture, road((300, 120)))
 
 
-def test_masks_and_what_dedicated_detectors_find_are_black(redact):
-    redacted = redact(Redactor(RedFinder(), masks=[(0, 0, 0.25, 0.1)], dedicated=[RedFinder()]), road((300, 120)))
+def test_masks_are_black(redact):
+    redacted = redact(Redactor(RedFinder(), masks=[(0, 0, 0.25, 0.1)]), road((300, 120)))
 
     assert not redacted[:36, :160].any()
-    assert not redacted[120:270, 300:500].any()
     assert redacted[37:, :160].all()
 
 

@@ -1,7 +1,9 @@
 """What every kind of export provides, and the account it gives of the videos it leaves out."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from django.db.models import Case, Count, Q, QuerySet, Value, When
 
@@ -62,6 +64,11 @@ def summarize(project: Project, rules: Sequence[Rule], notes: Sequence[str] = ()
     counts = dict(project.videos.annotate(reason=_reason(rules)).values_list("reason").annotate(count=Count("pk")))
     withheld = {reason: counts[reason] for reason, _ in rules if reason in counts}
     return Summary(counts.get("", 0), withheld, list(notes))
+
+
+def safe_stem(path: str) -> str:
+    """A video's name as part of a file's, on every file system. Two videos can share one."""
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", PurePosixPath(path).stem)[:80]
 
 
 def _reason(rules: Sequence[Rule]) -> Case:

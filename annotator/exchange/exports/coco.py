@@ -2,11 +2,9 @@
 
 import io
 import json
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
-from pathlib import PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -16,7 +14,7 @@ from django.db.models import Q
 
 from annotator.errors import CrashmarkError
 from annotator.exchange.boxes import corners
-from annotator.exchange.exports.base import ExportKind, Scope, Summary, summarize
+from annotator.exchange.exports.base import ExportKind, Scope, Summary, safe_stem, summarize
 from annotator.exchange.exports.labels import label_of, label_rules, labelled_videos, with_labels
 from annotator.footage.files import open_playable
 from annotator.footage.frames import frame_png
@@ -98,14 +96,12 @@ def _video(video: Video, label: Label | None) -> dict[str, Any]:
 
 
 def _image(video: Video, label: Label) -> dict[str, Any]:
-    # The id keeps names unique, whatever is lost from the path to make it safe on every file system.
-    stem = re.sub(r"[^A-Za-z0-9_-]+", "_", PurePosixPath(video.path).stem)[:80]
     return {
         "id": video.pk,
         "video_id": video.pk,
         "frame_id": label.frame,
         "time": (label.time_us or 0) / 1e6,
-        "file_name": f"images/{video.pk:06d}_{stem}_{label.frame}.png",
+        "file_name": f"images/{video.pk:06d}_{safe_stem(video.path)}_{label.frame}.png",
         "width": video.width,
         "height": video.height,
     }

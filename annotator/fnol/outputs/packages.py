@@ -13,7 +13,6 @@ from annotator.fnol.outputs.archives import chunks_of, write_archive
 from annotator.fnol.outputs.pdf import PDF, write_pdf
 from annotator.fnol.schema import SCHEMA, json_text
 from annotator.footage import files
-from annotator.footage.models import Video
 from annotator.predictors import registry
 from annotator.prefill.config import detector_name
 from annotator.projects.jobs.kinds import Progress
@@ -48,11 +47,7 @@ def package_of(version: Version, *, redacted: bool = False, progress: Progress =
 def _variant(version: Version, redacted: bool) -> str:
     if not redacted or version.is_withdrawal:
         return ""
-    return "redacted-" + hashlib.sha256(json.dumps(_masks(version.notice.video)).encode()).hexdigest()[:16]
-
-
-def _masks(video: Video) -> list[list[float]]:
-    return video.camera.masks if video.camera else []
+    return "redacted-" + hashlib.sha256(json.dumps(version.notice.video.masks).encode()).hexdigest()[:16]
 
 
 def _write_files(folder: Path, version: Version, redacted: bool, progress: Progress) -> list[str]:
@@ -63,7 +58,7 @@ def _write_files(folder: Path, version: Version, redacted: bool, progress: Progr
     if not version.is_withdrawal:
         redactor = None
         if redacted:
-            redactor = registry.build_redactor(detector_name=detector_name(), masks=_masks(video))
+            redactor = registry.build_redactor(detector_name=detector_name(), masks=video.masks)
         write_pictures(folder, video, document["footage"], redactor, progress)
     write_pdf(folder, document)
     texts = {"notice.json": document, "notice.schema.json": SCHEMA}

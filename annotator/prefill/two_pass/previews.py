@@ -12,7 +12,7 @@ from annotator.footage.frames import open_reader
 from annotator.footage.models import Video
 from annotator.prefill.models import Preview, Setup
 from annotator.prefill.queries import PREVIEW_JOB, setup_of
-from annotator.prefill.two_pass.stores import masks_of, two_pass_for
+from annotator.prefill.two_pass.stores import two_pass_for
 from annotator.projects.jobs.kinds import Progress
 from annotator.projects.jobs.queueing import job_enqueue
 from annotator.projects.models import Job, Role
@@ -73,4 +73,4 @@ def _folder(video: Video) -> str:
 
 
 def _basis(video: Video, setup: Setup) -> dict[str, Any]:
-    return {"settings": setup.settings.to_json(), "unredacted": setup.unredacted, "masks": masks_of(video)}
+    return {"settings": setup.settings.to_json(), "unredacted": setup.unredacted, "masks": video.masks}

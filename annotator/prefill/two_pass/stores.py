@@ -61,10 +61,6 @@ class ProjectReplies:
         StoredReply.objects.update_or_create(project_id=self.project_id, key=key, defaults={"reply": asdict(reply)})
 
 
-def masks_of(video: Video) -> list[list[float]]:
-    return video.camera.masks if video.camera else []
-
-
 def two_pass_for(video: Video, setup: Setup, batch_id: int | None = None) -> TwoPassPredictor:
     return registry.build_two_pass(
         setup.settings,
@@ -72,5 +68,5 @@ def two_pass_for(video: Video, setup: Setup, batch_id: int | None = None) -> Two
         budget=ProjectBudget(setup.pk, batch_id),
         replies=ProjectReplies(setup.pk),
         detector_name=config.detector_name(),
-        masks=masks_of(video),
+        masks=video.masks,
     )
