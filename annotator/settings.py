@@ -121,6 +121,8 @@ STATICFILES_DIRS = [ASSETS / "static"]
 FILE_UPLOAD_TEMP_DIR = SCRATCH
 
 AUTH_USER_MODEL = "projects.User"
+SESSION_ENGINE = "annotator.projects.sessions"
+AUTHENTICATION_BACKENDS = ["annotator.projects.sessions.Accounts"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")

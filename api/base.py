@@ -1,7 +1,7 @@
 """The one gate in front of every resource. What a person may not know of is a 404."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar, cast
 from uuid import UUID
 
@@ -37,16 +37,23 @@ def _videos(uid: UUID) -> QuerySet[Video]:
     return Video.objects.filter(uid=uid)
 
 
+@cache
+def shared(serializer: type[serializers.Serializer], *, partial: bool = False) -> serializers.Serializer:
+    """One for all requests, since building its fields takes longer than using them. It has no context."""
+    return serializer(partial=partial)
+
+
 class Resource(GenericAPIView):
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def read(self, serializer: type[serializers.Serializer], data: Any = None, **options: Any) -> dict[str, Any]:
+    def read(self, serializer: type[serializers.Serializer], data: Any = None, partial: bool = False) -> dict[str, Any]:
         """The validated body, or `data`."""
-        parsed = serializer(data=self.request.data if data is None else data, **options)
-        parsed.is_valid(raise_exception=True)
-        return parsed.validated_data
+        given = self.request.data if data is None else data
+        if given is None:
+            raise serializers.ValidationError({"non_field_errors": ["No data provided"]})
+        return shared(serializer, partial=partial).run_validation(given)
 
     def page_of(self, rows: Any) -> Response:
         return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)

@@ -18,7 +18,7 @@ from annotator.labeling.queries.votes import recent_votes
 from annotator.labeling.queries.work import idle_reason, progress_of
 from annotator.projects.compiled import compiled
 from annotator.projects.models import Role
-from api.base import ProjectResource, one_or_404
+from api.base import ProjectResource, one_or_404, shared
 from api.work_serializers import (
     DraftSerializer,
     HandoutSerializer,
@@ -39,7 +39,7 @@ class Next(ProjectResource):
         progress = progress_of(self.user, self.project)
         reason = "" if handout.current else idle_reason(self.membership, progress)
         reply = vars(handout) | {"progress": progress, "idle_reason": reason}
-        return Response(HandoutSerializer(reply, context={"project": self.project}).data)
+        return Response(shared(HandoutSerializer).to_representation(reply))
 
 
 class OwnVotes(ProjectResource):
@@ -50,7 +50,7 @@ class OwnVotes(ProjectResource):
     def get(self, request: Request, slug: str) -> Response:
         """Your latest votes. Amend one by voting on its assignment again."""
         votes = recent_votes(self.user, self.project)
-        return Response(OwnVoteSerializer(votes, many=True, context={"project": self.project}).data)
+        return Response(OwnVoteSerializer(votes, many=True).data)
 
 
 @compiled
@@ -81,10 +81,8 @@ class Votes(OwnAssignment):
     @extend_schema(request=VoteSerializer, responses=VoteSerializer)
     def post(self, request: Request, id: str) -> Response:
         """Vote, or amend your vote with a new submission id."""
-        serializer = VoteSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        vote = vote_submit(user=self.user, assignment=self.assignment, **serializer.validated_data)
-        return Response(serializer.to_representation(vote))
+        vote = vote_submit(user=self.user, assignment=self.assignment, **self.read(VoteSerializer))
+        return Response(shared(VoteSerializer).to_representation(vote))
 
 
 class Skip(OwnAssignment):

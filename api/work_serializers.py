@@ -10,7 +10,7 @@ from annotator.labeling.hints import hints_shown
 from annotator.labeling.models import Assignment, Purpose, Vote
 from annotator.labeling.queries.practice import practice_feedback
 from annotator.records.spans import span_of
-from api.base import ModelSerializer
+from api.base import ModelSerializer, shared
 from api.hints import TYPES, HintsSerializer
 
 MAX_DRAFT_BYTES = 64_000
@@ -76,15 +76,15 @@ class AssignmentSerializer(serializers.Serializer):
 
     @extend_schema_field(serializers.ListField(child=serializers.IntegerField(), allow_null=True))
     def get_span(self, assignment: Assignment) -> tuple[int, int] | None:
-        return span_of(assignment.video) if self.context["project"].limit_to_recorded else None
+        return span_of(assignment.video) if assignment.project.limit_to_recorded else None
 
     def get_lapsed(self, assignment: Assignment) -> bool:
         return assignment.state in Assignment.HELD and not assignment.is_leased
 
     @extend_schema_field(HintsSerializer(allow_null=True))
     def get_hints(self, assignment: Assignment) -> dict[str, Any] | None:
-        hints = hints_shown(assignment, self.context["project"])
-        return hints and HintsSerializer(hints).data
+        hints = hints_shown(assignment)
+        return hints and shared(HintsSerializer).to_representation(hints)
 
 
 class ProgressSerializer(serializers.Serializer):

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from annotator.labeling.models import Assignment
 from annotator.prefill.suggestions import prediction_to_show, suggestion
 from annotator.projects.compiled import compiled
-from annotator.projects.models import Project
 from annotator.records.models import Record
 
 
@@ -17,12 +16,12 @@ def hints_attach(assignment: Assignment) -> bool:
     return assignment.prediction is not None or bool(_recorded(assignment.video.pk))
 
 
-def hints_shown(assignment: Assignment, project: Project) -> dict[str, Any] | None:
+def hints_shown(assignment: Assignment) -> dict[str, Any] | None:
     if not assignment.hinted:
         return None
     prediction, video = assignment.prediction, assignment.video
     return {
-        "prediction": prediction and suggestion(prediction, video, project.window_seconds),
+        "prediction": prediction and suggestion(prediction, video, assignment.project.window_seconds),
         "recorded": next(iter(_recorded(video.pk)), None),
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
-from annotator.projects.bulk import insert_many
+from annotator.projects.bulk import create_many, insert_many
 from annotator.projects.models import Event, Project
 from annotator.projects.permissions import Actor, person
 
@@ -21,7 +21,8 @@ def pipeline() -> ModuleType:
 
 def record(kind: str, *, actor: Actor, project: Project | None, video_id: int | None = None, **data: Any) -> Event:
     """Reactions run in the caller's transaction, so a change and the jobs it queues are saved together."""
-    event = Event.objects.create(kind=kind, actor=person(actor), project=project, video_id=video_id, data=data)
+    event = Event(kind=kind, actor=person(actor), project=project, video_id=video_id, data=data)
+    create_many(Event, [event])
     pipeline().react([event])
     return event
 

@@ -56,7 +56,12 @@ def find_link(secret: str) -> Link | None:
 
 
 def find_token(secret: str) -> ApiToken | None:
-    return ApiToken.objects.select_related("user").filter(secret_hash=secret_hash(secret), user__is_active=True).first()
+    return next(iter(_token(secret_hash(secret))), None)
+
+
+@compiled
+def _token(hashed: str) -> QuerySet[ApiToken]:
+    return ApiToken.objects.select_related("user").filter(secret_hash=hashed, user__is_active=True)
 
 
 def imported_accounts(project: Project) -> QuerySet[User]:

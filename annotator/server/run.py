@@ -1,6 +1,7 @@
 """Runs the web server and the workers until asked to stop."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
@@ -9,6 +10,7 @@ from collections.abc import Callable
 
 import uvicorn
 from django.conf import settings
+from django.urls import get_resolver
 
 from annotator.celery import declare_queues
 from annotator.errors import CrashmarkError
@@ -48,10 +50,16 @@ def run_server(host: str, port: int, announce: Callable[[str], None], *, workers
         log_config=None,
         access_log=False,
         server_header=False,
+        # Messages are a few hundred bytes.
+        ws_per_message_deflate=False,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=2 * GRACE_SECONDS,
     )
     config.load()
+    # Or the first request would wait for every view to be imported.
+    get_resolver().url_patterns  # noqa: B018
+    # A full collection would walk all that is loaded, and hold up every request for a tenth of a second.
+    gc.freeze()
     if workers and not settings.REDIS_URL:
         # The embedded broker never deletes a message, and holds nothing that the next sweep does not find again.
         (settings.DATA / "broker.sqlite3").unlink(missing_ok=True)

@@ -1,9 +1,10 @@
+import random
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils.timezone import now
 
 from annotator.labeling.actions.assignments import assignment_release, assignment_skip, draft_save, urgency_set
@@ -12,6 +13,7 @@ from annotator.labeling.actions.imports import ImportedVote, votes_import
 from annotator.labeling.actions.rulings import reference_set, ruling_make
 from annotator.labeling.models import Assignment, Tally
 from annotator.labeling.queries.votes import counted_votes
+from annotator.labeling.queries.work import open_to, progress_of
 from annotator.prefill.models import Prediction
 from annotator.projects.actions.members import member_remove, member_update
 from annotator.projects.actions.projects import project_update
@@ -218,3 +220,40 @@ def test_a_crowd_never_exceeds_a_quota(transactional_db, tmp_path):
         list(pool.map(work, team.annotators))
     assert [video.votes.count() for video in videos] == [3] * 8
     assert counted_votes().values("video", "annotator").distinct().count() == 24
+
+
+def test_people_who_agree_settle_every_video_with_its_quota_in_whatever_order_they_work(db, tmp_path):
+    """At the end of the work they take each other's preloads, which must not cost a video its blind vote."""
+    team = Team(tmp_path, active=4)
+    videos = [team.add_video(frames=25) for _ in range(4)]
+    for video in videos:
+        predict(video)
+    for seed in range(30):
+        random.seed(seed)
+        start, showing = transaction.savepoint(), dict.fromkeys(team.annotators)
+        while showing:
+            user = random.choice(list(showing))
+            if showing[user]:
+                team.vote(user, showing[user])
+                showing[user] = None
+            elif assignment := team.next(user).current:
+                showing[user] = assignment
+            else:
+                del showing[user]
+        assert [(tally(video).status, tally(video).vote_count) for video in videos] == [("agreed", 3)] * 4, seed
+        transaction.savepoint_rollback(start)
+
+
+def test_what_remains_is_counted_rightly_from_the_first_vote_to_the_last(team):
+    for _ in range(5):
+        team.add_video(frames=25)
+    user, remaining = team.annotators[0], []
+    assignment_skip(user=user, assignment=team.next(user).current, reason="Too dark")
+    while assignment := team.next(user).current:
+        team.vote(user, assignment)
+        team.vote(user, assignment, frame=21)
+        for colleague in team.annotators[1:3]:
+            team.vote(colleague)
+        remaining.append(progress_of(user, team.project).remaining)
+        assert remaining[-1] == open_to(user, team.project).count()
+    assert remaining == [3, 2, 1, 0]

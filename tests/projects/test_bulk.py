@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from annotator.projects.bulk import insert_many, update_many
+from annotator.projects.bulk import BATCH, create_many, insert_many, update_many
 from annotator.projects.models import Job
 
 pytestmark = pytest.mark.django_db
@@ -24,3 +24,11 @@ def test_rows_come_back_as_django_would_have_saved_them():
         ("plain", {"a": 1}, None),
         (given["kind"], given["arguments"], None),
     ]
+
+
+def test_created_rows_get_their_own_ids_across_batches():
+    jobs = [Job(kind=str(number), arguments={"at": MOMENT}) for number in range(BATCH + 2)]
+    create_many(Job, jobs)
+    assert dict(Job.objects.values_list("pk", "kind")) == {job.pk: job.kind for job in jobs}
+    jobs[-1].save()
+    assert Job.objects.count() == len(jobs)

@@ -48,7 +48,7 @@ def assignment_close(project: Project, assignment: Assignment, state: str) -> No
 
 def draft_save(*, user: User, assignment: Assignment, draft: dict[str, Any]) -> None:
     """A draft that arrives after its vote is out of date, and is dropped."""
-    require_membership(user, assignment.project)
+    require_membership(user, Project(pk=assignment.project_id))
     Assignment.objects.filter(pk=assignment.pk, user=user).exclude(state__in=Assignment.ANSWERED).update(draft=draft)
 
 

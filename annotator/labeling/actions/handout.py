@@ -19,7 +19,7 @@ from annotator.labeling.models import Assignment, Purpose, Tally, Vote
 from annotator.labeling.queries.votes import counted_votes, has_seen_answers, rules_for
 from annotator.labeling.queries.work import leases, open_to, references_for
 from annotator.projects import events
-from annotator.projects.bulk import update_many
+from annotator.projects.bulk import create_many, update_many
 from annotator.projects.compiled import compiled
 from annotator.projects.models import Membership, Project, User
 from annotator.projects.permissions import require_membership
@@ -55,6 +55,8 @@ class _Desk:
     def __init__(self, membership: Membership, user: User, project: Project, finished: Collection[UUID]) -> None:
         self.user, self.project, self.takes_assignments = user, project, membership.takes_assignments
         held_now = _held(user.pk, project.pk, now())
+        for assignment in held_now:
+            assignment.project = project
         self.held = {assignment.video_id: assignment for assignment in held_now if assignment.uid not in finished}
         # Videos that cannot be handed out again in this call.
         self.spoken_for = {assignment.video_id for assignment in held_now if assignment.uid in finished}
@@ -132,8 +134,8 @@ class _Desk:
 
     def _offer(self, tally: Tally, purpose: Purpose = Purpose.LABEL) -> Assignment:
         earlier = _offered(self.user.pk, tally.pk, purpose=purpose)
-        assignment = earlier[0] if earlier else Assignment(user=self.user, project=self.project, purpose=purpose)
-        assignment.video = tally.video
+        assignment = earlier[0] if earlier else Assignment(user=self.user, purpose=purpose)
+        assignment.project, assignment.video = self.project, tally.video
         return assignment
 
     def _lease(self, assignment: Assignment, state: str) -> Assignment:
@@ -151,7 +153,7 @@ class _Desk:
         if assignment.pk:
             update_many(Assignment, [assignment], ["state", "expires_at", "blind", "hinted", "prediction"])
         else:
-            assignment.save()
+            create_many(Assignment, [assignment])
         return assignment
 
     def _displace_preload(self, video_id: int) -> None:
@@ -174,9 +176,12 @@ class _Desk:
         if tally.vote_count >= self.project.min_votes:
             return True
         colleagues = self.colleagues[tally.pk]
-        if not rules_for(self.project, tally.pk).needs_blind or any(lease.blind for lease in colleagues):
+        if not rules_for(self.project, tally.pk).needs_blind or (tally.vote_count and _a_blind_vote(tally.pk)):
             return False
-        if tally.vote_count and _a_blind_vote(tally.pk):
+        # Whoever has had the hints and lost their place may come back, so a blind lease is no guarantee.
+        if len(_hinted_unanswered(tally.pk)) >= tally.wanted - 1:
+            return True
+        if any(lease.blind for lease in colleagues):
             return False
         # Any free place may be the blind one, or it would always fall to the quickest annotator.
         return random.randrange(max(1, tally.wanted - len(colleagues))) == 0
@@ -220,6 +225,12 @@ def _offered(user_id: int, video_id: int, *, purpose: Purpose) -> QuerySet[Assig
 def _an_own_vote(user_id: int, project_id: int) -> QuerySet[Vote, Any]:
     votes = Vote.objects.filter(project=project_id, annotator=user_id, purpose=Purpose.LABEL, source=Vote.Source.PERSON)
     return votes.values_list("pk")[:1]
+
+
+@compiled
+def _hinted_unanswered(video_id: int) -> QuerySet[Assignment, Any]:
+    hinted = Assignment.objects.filter(video=video_id, purpose=Purpose.LABEL, hinted=True)
+    return hinted.exclude(state__in=Assignment.ANSWERED).values_list("pk")
 
 
 @compiled

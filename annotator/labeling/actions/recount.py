@@ -11,7 +11,7 @@ from django.utils.timezone import now
 from annotator.labeling.models import ANSWER_FIELDS, Assignment, Label, Purpose, Ruling, Tally, Vote
 from annotator.labeling.queries.votes import counted_votes, rules_for
 from annotator.projects import events
-from annotator.projects.bulk import update_many
+from annotator.projects.bulk import create_many, update_many
 from annotator.projects.compiled import compiled
 from annotator.projects.models import Project
 from annotator.projects.permissions import OPERATOR
@@ -46,8 +46,7 @@ def _recount_batch(project: Project, ids: list[int], workers: set[int]) -> None:
     before = {tally.pk: (tally.status, tally.label) for tally in tallies}
     for tally in tallies:
         _update(tally, votes[tally.pk], answered[tally.pk], workers, rules_for(project, tally.pk))
-    labels = [tally.label for tally in tallies if tally.label]
-    Label.objects.bulk_create(label for label in labels if label._state.adding)
+    create_many(Label, [tally.label for tally in tallies if tally.label and tally.label._state.adding])
     for tally in tallies:
         tally.label = tally.label  # It has its id by now.
     update_many(Tally, tallies, DERIVED)

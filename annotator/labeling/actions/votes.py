@@ -12,6 +12,7 @@ from annotator.labeling.queries.votes import has_seen_answers
 from annotator.labeling.queries.work import leases
 from annotator.prefill.models import Prediction
 from annotator.projects import events
+from annotator.projects.bulk import create_many
 from annotator.projects.compiled import compiled
 from annotator.projects.models import User
 from annotator.scoring.consensus import Answer, distance
@@ -36,7 +37,7 @@ def vote_submit(*, user: User, assignment: Assignment, submission: UUID, **enter
         vote.submission = submission
         vote.counted = bool(earlier and earlier.counted) or _claim_place(assignment)
         vote.blind = not vote.hinted and not has_seen_answers(user, vote.video)
-        vote.save()
+        create_many(Vote, [vote])
         kind = "vote.amended" if earlier else "vote.submitted"
         events.record(kind, actor=user, project=project, video_id=vote.video_id, vote_id=vote.pk)
         assignment_close(project, assignment, Assignment.State.SUBMITTED)

@@ -19,7 +19,8 @@ def counted_votes() -> QuerySet[Vote]:
 
 def recent_votes(user: User, project: Project) -> QuerySet[Vote]:
     own = Vote.objects.filter(project=project, annotator=user, replaced=False, assignment__isnull=False)
-    return own.select_related("assignment__video__tally", "assignment__prediction").order_by("-pk")[:RECENT_VOTES]
+    whole = own.select_related("assignment__video__tally", "assignment__prediction")
+    return whole.prefetch_related("assignment__project").order_by("-pk")[:RECENT_VOTES]
 
 
 def has_seen_answers(user: User, video: Video) -> bool:

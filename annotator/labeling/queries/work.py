@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Func, IntegerField, OuterRef, Q, QuerySet
 from django.utils.timezone import now
 
 from annotator.footage.models import Video
@@ -54,8 +54,12 @@ def leases(at: datetime | None = None) -> QuerySet[Assignment]:
 
 def progress_of(user: User, project: Project) -> Progress:
     done, done_today = next(iter(_done(user.pk, project.pk, now() - timedelta(hours=16))), (0, 0))
-    remaining = sum(_remaining(user.pk, project.pk)) + sum(_addressed(user.pk, project.pk, now()))
-    return Progress(done, done_today, remaining)
+    # Searching costs for each row, so it starts from the fewer: the open videos, or the person's answers.
+    if (wanting := sum(_open(project.pk))) <= done:
+        remaining = sum(_open_to(user.pk, project.pk))
+    else:
+        remaining = wanting - sum(_open_and_answered(user.pk, project.pk))
+    return Progress(done, done_today, remaining + sum(_addressed(user.pk, project.pk, now())))
 
 
 @compiled
@@ -65,16 +69,32 @@ def _done(user_id: int, project_id: int, since: datetime) -> QuerySet[Assignment
     return counted.values_list("ever", "lately")
 
 
+def _count(rows: QuerySet) -> QuerySet[Any, int]:
+    return rows.order_by().values_list(Func("pk", function="COUNT", output_field=IntegerField()), flat=True)
+
+
 @compiled
-def _remaining(user_id: int, project_id: int) -> QuerySet[Tally, int]:
-    counted = open_to(user_id, project_id).order_by().values("project").annotate(count=Count("pk"))
-    return counted.values_list("count", flat=True)
+def _open(project_id: int) -> QuerySet[Tally, int]:
+    return _count(Tally.objects.filter(project=project_id, status=Status.OPEN))
+
+
+@compiled
+def _open_to(user_id: int, project_id: int) -> QuerySet[Tally, int]:
+    return _count(open_to(user_id, project_id))
+
+
+@compiled
+def _open_and_answered(user_id: int, project_id: int) -> QuerySet[Tally, int]:
+    voted = Vote.objects.filter(annotator=user_id).values("video")
+    skipped = Assignment.objects.filter(user=user_id, project=project_id, state=Assignment.State.SKIPPED)
+    answered = voted.union(skipped.values("video"), all=True)
+    return _count(Tally.objects.filter(project=project_id, status=Status.OPEN, pk__in=answered))
 
 
 @compiled
 def _addressed(user_id: int, project_id: int, at: datetime) -> QuerySet[Assignment, int]:
     own = Assignment.objects.filter(user=user_id, project=project_id, state=Assignment.State.ADDRESSED)
-    return own.filter(expires_at__gte=at).values("user").annotate(count=Count("pk")).values_list("count", flat=True)
+    return _count(own.filter(expires_at__gte=at))
 
 
 def idle_reason(membership: Membership, progress: Progress) -> str:
@@ -91,4 +111,9 @@ def idle_reason(membership: Membership, progress: Progress) -> str:
 
 def may_watch(membership: Membership, video: Video) -> bool:
     """Annotators see only the videos they have been given."""
-    return membership.supervises or Assignment.objects.filter(video=video, user=membership.user_id).exists()
+    return membership.supervises or bool(_given(membership.user_id, video.pk))
+
+
+@compiled
+def _given(user_id: int, video_id: int) -> QuerySet[Assignment, Any]:
+    return Assignment.objects.filter(video=video_id, user=user_id).values_list("pk")[:1]
