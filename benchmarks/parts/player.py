@@ -18,7 +18,7 @@ from benchmarks.measuring import percentile
 from benchmarks.populate import copy_of, kept
 from benchmarks.report import CACHE, ROOT, SHARED, Report
 from benchmarks.slow_link import slow_link
-from tests.browser.workbench import Workbench
+from tests.browser.workbench import PLAYER, Workbench
 from tests.support.chromium import launch_chromium
 from tests.support.server import Installation
 
@@ -97,7 +97,6 @@ WATCH_FIRST_PICTURE = """new MutationObserver((_, observer) => {
     observer.disconnect();
 }).observe(document, {subtree: true, childList: true, characterData: true})"""
 
-PLAYER = "document.getElementById('workbench').desk.queue.current.value.task.value.player"
 # How many frames go by in a stretch of time, and how many pictures are shown of them.
 WATCH_PLAYBACK = f"""async (milliseconds) => {{
     const [player, start] = [{PLAYER}, performance.now()];

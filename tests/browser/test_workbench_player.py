@@ -1,11 +1,15 @@
 """Moving through a video, and what the player does when pictures are late or wrong."""
 
+import time
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.workbench import WITHOUT_WEBCODECS, Workbench, barcode_project, own_votes
+from annotator.video.encode import write_video
+from tests.browser.workbench import PLAYER, WITHOUT_WEBCODECS, Workbench, barcode_project, own_votes, solo_project
+from tests.support.barcode import draw
 from tests.support.server import wait_for
 
 FRAMES = 3000
@@ -97,6 +101,33 @@ def test_the_server_stands_in_where_the_decoder_fails(site, page, slug):
     for frame, source in ((69, "decoder"), (70, "stills"), (71, "decoder"), (1010, "stills"), (1100, "decoder")):
         screen = bench.go_to(frame).screen
         assert (screen["barcode"], screen["source"]) == (frame, source)
+
+
+def test_on_a_slow_link_a_jump_shows_a_still_until_the_frame_is_decoded(site, page, tmp_path):
+    def noisy(frame):
+        picture = draw(frame, 192, 112)
+        # Mostly the same, or the encoder would see a cut and start a new group.
+        picture[40:] = sum(
+            np.random.default_rng(seed).integers(0, top, (72, 192, 1)) for seed, top in ((999, 200), (frame, 50))
+        )
+        return picture
+
+    def slow_then_stuck(route):
+        if not route.request.headers["range"].startswith("bytes=0-"):
+            return held.append(route)
+        time.sleep(0.3)
+        return route.continue_()
+
+    write_video(tmp_path / "noisy.mp4", map(noisy, range(240)), fps=25, keyframe_interval=240)
+    slug, held = solo_project(site, [tmp_path / "noisy.mp4"], predict=False), []
+    page.context.route("**/playable", slow_then_stuck)
+    bench = Workbench.open(page, site.url, slug)
+    assert bench.go_to(230).screen["barcode"] == 230
+    assert held
+    page.context.unroute("**/playable")
+    bench.wait_until(f"() => {PLAYER}.picture(230) instanceof VideoFrame")
+    assert bench.screen["barcode"] == 230
+    assert bench.press("ArrowLeft").wait_for_frame(229).screen["barcode"] == 229
 
 
 def test_a_late_picture_is_neither_numbered_nor_voted_for(site, page, tmp_path):

@@ -9,6 +9,7 @@ from tests.support.barcode import BITS, write_barcode_video
 from tests.support.server import wait_for
 
 TYPES = ("head-on", "rear-end", "t-bone", "sideswipe", "single")
+PLAYER = "document.getElementById('workbench').desk.queue.current.value.task.value.player"
 WITHOUT_WEBCODECS = "delete window.VideoDecoder"
 # The number, the time and the picture are read in one go, so nothing can change between them.
 READ_SCREEN = f"""() => {{

@@ -29,8 +29,9 @@ export class PictureCache {
     this.trim();
   }
 
+  /** Replaces any earlier picture of the frame. */
   add(frame: number, picture: Picture): void {
-    if (this.pictures.has(frame)) return picture.close();
+    if (this.pictures.has(frame)) this.remove(frame);
     this.pictures.set(frame, picture);
     this.bytes += pictureBytes(picture);
     this.trim();

@@ -7,6 +7,10 @@ import { Stills } from "./stills";
 /** Each still costs the server a decode and an encode, so fewer are fetched ahead. */
 const STILLS_AHEAD = 20;
 const STILLS_BEHIND = 8;
+/** A jump whose bytes would take longer than this to arrive gets a still meanwhile. */
+const SLOW_FETCH_MS = 200;
+/** For so long at most, the still has the link to itself. */
+const HEAD_START_MS = 600;
 
 export interface StoreListener {
   arrived(frame: number): void;
@@ -19,6 +23,9 @@ export class PictureStore {
   private readonly decoder: Decoder | null;
   private readonly stills: Stills;
   private readonly undecodable: Span[] = [];
+  /** Cached stills that the decoder's pictures are to replace, since JPEG would show as a flicker between frames. */
+  private readonly standIns = new Set<number>();
+  private headStart: { frame: number; until: number } | null = null;
   private readonly stillBytes: number;
   private decodedBytes: number;
   private plan: number[] = [];
@@ -27,7 +34,7 @@ export class PictureStore {
 
   constructor(
     video: VideoInfo,
-    index: FrameIndex,
+    private readonly index: FrameIndex,
     stillSize: Size,
     private readonly listener: StoreListener,
   ) {
@@ -36,8 +43,10 @@ export class PictureStore {
     this.stills = new Stills(
       video.id,
       stillSize.width,
-      (frame, picture) => this.add(frame, picture),
-      (frame, message) => listener.failed(frame, message),
+      (frame, picture) => this.addStill(frame, picture),
+      (frame, message) => {
+        if (!this.decodes(frame)) listener.failed(frame, message);
+      },
     );
     this.decoder = "VideoDecoder" in globalThis ? this.openDecoder(video, index) : null;
   }
@@ -52,6 +61,15 @@ export class PictureStore {
     return this.decoder !== null && !this.undecodable.some((stretch) => contains(stretch, frame));
   }
 
+  /** Says that someone has jumped to a frame and waits for it. Call `want` next. */
+  hurry(frame: number): void {
+    if (this.headStart?.frame === frame || this.cache.get(frame) || !this.isSlowToFetch(frame)) return;
+    const headStart = (this.headStart = { frame, until: performance.now() + HEAD_START_MS });
+    setTimeout(() => {
+      if (this.headStart === headStart) this.want(this.plan, this.budget);
+    }, HEAD_START_MS + 1);
+  }
+
   /** Fetches as much of `plan` (the most urgent first) as fits in `budget` bytes. */
   want(plan: number[], budget: number): void {
     if (this.closed) return;
@@ -60,7 +78,13 @@ export class PictureStore {
     const affordable = this.affordable();
     this.cache.keep(affordable, budget);
     const missing = affordable.filter((frame) => !this.cache.get(frame));
-    this.decoder?.want(missing.filter((frame) => this.decodes(frame)));
+    const { headStart } = this;
+    if (headStart && missing[0] === headStart.frame && performance.now() < headStart.until) {
+      this.decoder?.want([]);
+      return this.stills.want([headStart.frame]);
+    }
+    const undecoded = affordable.filter((frame) => !this.cache.get(frame) || this.standIns.has(frame));
+    this.decoder?.want(undecoded.filter((frame) => this.decodes(frame)));
     this.stills.want(missing.filter((frame) => !this.decodes(frame)));
   }
 
@@ -69,6 +93,14 @@ export class PictureStore {
     this.decoder?.close();
     this.stills.close();
     this.cache.clear();
+  }
+
+  /** Decoding needs every byte from the keyframe on. Those up to the group's last decoded picture are at hand. */
+  private isSlowToFetch(frame: number): boolean {
+    const [keyframe, end] = [this.index.keyframeFor(frame), this.index.endOfGroup(frame)];
+    let fetched = end;
+    while (fetched > keyframe && (!this.cache.get(fetched) || this.standIns.has(fetched))) fetched--;
+    return this.decodes(frame) && (frame - fetched) * this.decoder!.fetchMs > SLOW_FETCH_MS;
   }
 
   private affordable(): number[] {
@@ -86,6 +118,7 @@ export class PictureStore {
     return new Decoder(video.id, index, {
       picture: (frame, picture) => {
         this.decodedBytes = pictureBytes(picture);
+        this.standIns.delete(frame);
         this.add(frame, picture);
       },
       failed: (stretch) => {
@@ -93,6 +126,12 @@ export class PictureStore {
         this.want(this.plan, this.budget);
       },
     });
+  }
+
+  private addStill(frame: number, picture: Picture): void {
+    if (this.cache.get(frame)) return picture.close();
+    if (this.decodes(frame)) this.standIns.add(frame);
+    this.add(frame, picture);
   }
 
   private add(frame: number, picture: Picture): void {

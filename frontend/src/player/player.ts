@@ -227,7 +227,10 @@ export class Player {
 
   private onArrival(frame: number): void {
     batch(() => {
-      if (frame === this.target.value && frame !== this.frame && !this.flicker && this.draw(frame)) this.plan(frame);
+      const picture = this.picture(frame);
+      // A decoded picture takes a still's place.
+      if (frame === this.frame && picture) this.screen.show(frame, picture);
+      else if (frame === this.target.value && !this.flicker && this.draw(frame)) this.plan(frame);
       this.arrivals.value++;
     });
   }
@@ -244,6 +247,7 @@ export class Player {
     // When decoding lags behind the clock, the pictures that it passes on the way are still worth showing.
     const late = walk(target + direction, direction * stride, [Math.min(target, frame), Math.max(target, frame)]);
     const plan = [...new Set([...(this.frame === target ? [] : [target]), ...frames, ...late])];
+    if (jumping && !playing && !this.resting) this.store.hurry(target);
     this.store.want(this.resting ? plan.slice(0, FRAMES_AT_REST) : plan, budget);
   }
 

@@ -31,6 +31,8 @@ function startWorker(): Worker {
 
 /** The page's handle on one video in the decoding worker. */
 export class Decoder {
+  /** How long an average frame's bytes take to arrive. */
+  fetchMs = 0;
   private readonly channel = channels++;
   private readonly worker = (worker ??= startWorker());
   private received = 0;
@@ -60,6 +62,10 @@ export class Decoder {
   receive(report: Report): void {
     if (report.kind === "connection") return reportConnection(report.state);
     if (report.kind === "failed") return this.listener.failed(report.stretch);
+    if (report.kind === "pace") {
+      this.fetchMs = report.fetchMs;
+      return;
+    }
     this.received++;
     this.listener.picture(report.frame, report.picture);
   }

@@ -12,7 +12,9 @@ export type Order =
 export type Report =
   | { kind: "picture"; frame: number; picture: Picture }
   | { kind: "failed"; stretch: Span }
-  | { kind: "connection"; state: Connection };
+  | { kind: "connection"; state: Connection }
+  /** How long an average frame's bytes take to arrive. */
+  | { kind: "pace"; fetchMs: number };
 
 /** One worker serves every open video; `channel` says which. */
 export type Addressed<T> = T & { channel: number };

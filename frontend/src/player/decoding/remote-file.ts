@@ -2,6 +2,16 @@ import { attempt, type Connection, persist } from "../../client/retry";
 
 const BLOCK_BYTES = 384 * 1024;
 const KEPT_BLOCKS = 48;
+const TIMED_BLOCKS = 8;
+
+/** How long the latest whole blocks took, of any file. */
+const blockTimes: number[] = [];
+
+export interface FileListener {
+  connection(state: Connection): void;
+  /** How long the whole file would take to arrive. */
+  pace(milliseconds: number): void;
+}
 
 /** Reads a file on the server in blocks, one block ahead, and waits out a lost connection. */
 export class RemoteFile {
@@ -11,7 +21,7 @@ export class RemoteFile {
   constructor(
     private readonly url: string,
     private readonly signal: AbortSignal,
-    private readonly report: (state: Connection) => void,
+    private readonly listener: FileListener,
   ) {}
 
   async size(): Promise<number> {
@@ -44,10 +54,16 @@ export class RemoteFile {
     const headers = { Range: `bytes=${number * BLOCK_BYTES}-${(number + 1) * BLOCK_BYTES - 1}` };
     // The HTTP cache would serve a file's ranges one at a time.
     const init: RequestInit = { headers, signal: this.signal, cache: "no-store" };
-    const reply = await persist(() => attempt(this.url, init, this.report));
+    const start = performance.now();
+    const reply = await persist(() => attempt(this.url, init, (state) => this.listener.connection(state)));
     const range = reply.headers.get("Content-Range");
     if (!range) throw new Error("The server does not serve ranges of this file.");
     this.length = Number(range.split("/")[1]);
+    if (reply.body.byteLength === BLOCK_BYTES) {
+      if (blockTimes.push(performance.now() - start) > TIMED_BLOCKS) blockTimes.shift();
+      // The quickest, since the others shared the link.
+      this.listener.pace((Math.min(...blockTimes) * this.length) / BLOCK_BYTES);
+    }
     return new Uint8Array(reply.body);
   }
 }

@@ -1,4 +1,3 @@
-import type { Connection } from "../../client/retry";
 import type { FrameIndex } from "../frame-index";
 import { contains, type Span } from "../geometry";
 import type { Picture } from "../picture-cache";
@@ -27,8 +26,11 @@ export class Scheduler {
     private readonly index: FrameIndex,
     private readonly report: (report: Report) => void,
   ) {
-    const onConnection = (state: Connection) => report({ kind: "connection", state });
-    Track.open(new RemoteFile(url, this.closed.signal, onConnection), index)
+    const file = new RemoteFile(url, this.closed.signal, {
+      connection: (state) => report({ kind: "connection", state }),
+      pace: (milliseconds) => report({ kind: "pace", fetchMs: milliseconds / index.length }),
+    });
+    Track.open(file, index)
       .then((track) => this.work(track))
       .catch((error: unknown) => this.fail([0, index.length - 1], error));
   }
