@@ -11,3 +11,7 @@ class NotAllowed(CrashmarkError):
 
 class Conflict(CrashmarkError):
     """Something changed since the person last looked."""
+
+
+class StorageAway(OSError):
+    """The bucket does not answer just now. Nothing is wrong with the request or the file."""

@@ -10,10 +10,9 @@ from annotator.prefill import reactions as prefill
 from annotator.projects.jobs.kinds import JobKind
 from annotator.projects.models import Event
 from annotator.releases import reactions as releases
-from annotator.review import reactions as review
 from annotator.training import reactions as training
 
-APPS = (footage, prefill, labeling, prefill_order, review, training, fnol, releases)
+APPS = (footage, prefill, labeling, prefill_order, training, fnol, releases)
 JOBS: dict[str, JobKind] = {name: kind for app in APPS for name, kind in getattr(app, "JOBS", {}).items()}
 
 # Only the web server and the workers use the broker. What a command queues is found by the workers' next sweep.

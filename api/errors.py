@@ -11,7 +11,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotator.errors import Conflict, CrashmarkError, NotAllowed
+from annotator.errors import Conflict, CrashmarkError, NotAllowed, StorageAway
 
 log = logging.getLogger(__name__)
 STATUSES = {NotAllowed: 403, Conflict: 409, CrashmarkError: 400}
@@ -31,6 +31,9 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         log.error("The disk is full.")
         return Response({"detail": "The server's disk is full. Nothing was lost; try again once it has room."}, 507)
+    if isinstance(error, StorageAway):
+        log.error("The storage is not available: %s", error)
+        return Response({"detail": "The storage is not available just now. Try again."}, 503)
     if isinstance(error, OperationalError | InterfaceError):
         log.error("The database is not available: %s", error)
         return Response({"detail": "The database is not available just now. Try again."}, 503)

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 from uuid import UUID
@@ -13,7 +13,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from annotator.errors import CrashmarkError
+from annotator.errors import CrashmarkError, StorageAway
 from annotator.footage.models import Video
 from annotator.footage.sources import Source, Stamp, source_at
 
@@ -68,9 +68,13 @@ def playable_address(video: Video) -> str:
 def linked_source(video: Video) -> Source:
     """A linked file is used only while it is as it was, or its frames might not be the ones labelled."""
     source = source_at(video.source_path)
-    with suppress(OSError):
+    try:
         if source.stamp() == stamp_of(video):
             return source
+    except StorageAway:
+        raise
+    except OSError:
+        pass
     raise FootageUnavailable(
         "This video's linked file has been moved or changed. Ingest the original again to restore it."
     )

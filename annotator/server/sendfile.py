@@ -1,5 +1,6 @@
 """Lets a view check permission and leave the sending of a large file, with Range, to the event loop."""
 
+from contextlib import aclosing
 from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
@@ -57,8 +58,16 @@ class SendFile:
         return httpx.AsyncClient(timeout=30, limits=httpx.Limits(max_connections=None))
 
     async def _relay(self, url: str, headers: dict[str, str], scope: Scope, receive: Receive, send: Send) -> None:
+        import httpx
+
         asked = {name: value for name, value in Headers(scope=scope).items() if name in ("range", "if-range")}
-        async with self._client.stream("GET", url, headers=asked | {"accept-encoding": "identity"}) as stored:
+        request = self._client.build_request("GET", url, headers=asked | {"accept-encoding": "identity"})
+        try:
+            stored = await self._client.send(request, stream=True)
+        except httpx.TransportError:
+            await Response(status_code=503)(scope, receive, send)
+            return
+        async with aclosing(stored):
             if stored.is_success:
                 headers |= {name: stored.headers[name] for name in RELAYED if name in stored.headers}
                 reply: Response = StreamingResponse(stored.aiter_raw(), stored.status_code, headers)

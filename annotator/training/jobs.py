@@ -15,6 +15,7 @@ from annotator.errors import CrashmarkError
 from annotator.footage import files
 from annotator.footage.frames import frame_index, open_reader
 from annotator.footage.models import Video
+from annotator.footage.space import DiskFull, check_room
 from annotator.predictors.hybrid_mamba.cache import Features, cache_name, release_memory, write_features
 from annotator.predictors.hybrid_mamba.crops import Example
 from annotator.predictors.hybrid_mamba.encoder import Encoder
@@ -85,6 +86,8 @@ class _Run:
             shares = ENCODED * done / len(lessons), ENCODED / len(lessons)
             try:
                 features = self._features(lesson.video, encoder, *shares)
+            except DiskFull:
+                raise
             except (CrashmarkError, FileNotFoundError) as error:
                 self.left_out[lesson.pk] = f"{lesson.video.path}: {error}"
                 log.warning("Left out of training: %s", self.left_out[lesson.pk])
@@ -103,6 +106,7 @@ class _Run:
             files.store(key, path)
             if not Video.objects.filter(pk=video.pk).exists():
                 files.delete_folder(video.folder)
+        check_room(default_storage.size(key))
         return Features(files.fetch(key, path))
 
     def _learn(self, trainer: Trainer) -> None:

@@ -1,5 +1,6 @@
 """Opens a file with FFmpeg, safely, and finds its video track or says why there is none."""
 
+import errno
 import io
 import warnings
 from collections import Counter
@@ -53,7 +54,10 @@ class _ContentOnly:
     def seek(self, offset: int, whence: int) -> int:
         try:
             self._file.seek(offset, whence)
-        except (OSError, ValueError):  # A damaged header points outside any file.
+        except (OSError, ValueError) as error:
+            # A damaged header points outside any file. Failing storage must not pass for that.
+            if getattr(error, "errno", None) == errno.EIO:
+                raise
             return -1
         return self._file.tell()
 

@@ -50,7 +50,6 @@ class _Viewer:
     decoded: int | None = None
     pixels: int = 0
     users: int = 0
-    forgotten: bool = False
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def frames_to_read(self, frame: int) -> range:
@@ -90,15 +89,6 @@ class StillCache:
                 viewer.users -= 1
                 self._close_spare_readers()
 
-    def forget(self, key: Hashable) -> None:
-        """Drop a video's stills and close its readers."""
-        with self._lock:
-            for entry in [entry for entry in self._stills if entry[0] == key]:
-                self._bytes -= len(self._stills.pop(entry))
-            for viewer in self._viewers:
-                viewer.forgotten |= viewer.key == key
-            self._close_spare_readers()
-
     def _cached(self, key: Hashable, frame: int, width: int | None) -> bytes | None:
         with self._lock:
             still = self._stills.get((key, frame, width))
@@ -108,7 +98,7 @@ class StillCache:
 
     def _borrow(self, key: Hashable, frame: int) -> _Viewer:
         with self._lock:
-            own = [viewer for viewer in self._viewers if viewer.key == key and not viewer.forgotten]
+            own = [viewer for viewer in self._viewers if viewer.key == key]
             viewer = min(own, key=lambda viewer: abs(viewer.frame - frame), default=None)
             if viewer is None or abs(viewer.frame - frame) > _NEARBY:
                 viewer = own[0] if len(own) >= _READERS_PER_VIDEO else _Viewer(key, frame)
@@ -145,7 +135,7 @@ class StillCache:
 
     def _keep(self, viewer: _Viewer, frame: int, width: int | None, still: bytes) -> None:
         with self._lock:
-            if viewer.forgotten or (viewer.key, frame, width) in self._stills:
+            if (viewer.key, frame, width) in self._stills:
                 return
             self._stills[viewer.key, frame, width] = still
             self._bytes += len(still)
@@ -156,7 +146,7 @@ class StillCache:
         """Close idle readers, the longest unused first, until the rest fit the limits. The latest always fits."""
         for viewer in [viewer for viewer in self._viewers if not viewer.users]:
             crowded = _crowded(self._viewers) and viewer is not self._viewers[-1]
-            if crowded or viewer.forgotten or viewer.reader is None:
+            if crowded or viewer.reader is None:
                 self._viewers.remove(viewer)
                 if viewer.reader is not None:
                     viewer.reader.close()

@@ -1,7 +1,18 @@
 import pytest
 
+from tests.support.awkward import ffmpeg
 from tests.support.server import Installation
 from tests.support.services import fresh_installation, running_services
+
+LONG_FRAMES = 3000
+
+
+@pytest.fixture(scope="session")
+def long_video(tmp_path_factory):
+    """MPEG-4 has to be transcoded, which leaves time to interrupt it."""
+    file = tmp_path_factory.mktemp("long") / "long.avi"
+    ffmpeg(f"-f lavfi -i testsrc2=size=384x216:rate=25 -frames:v {LONG_FRAMES} -c:v mpeg4", file)
+    return file
 
 
 @pytest.fixture(scope="session")

@@ -28,6 +28,10 @@ def open_project(site, videos, *options, pause=0):
     return Crowd(site, pause)
 
 
+def upload(site, file):
+    return site.owner.post(f"{API}/videos?path={file.name}", content=file.read_bytes()).raise_for_status().json()
+
+
 def listed(site, what):
     return site.owner.get(f"{API}/{what}").raise_for_status().json()["results"]
 
@@ -41,6 +45,10 @@ def jobs_when(site, condition, what):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}: {jobs}"
         time.sleep(0.2)
     return jobs
+
+
+def wait_until_running(site, kind):
+    jobs_when(site, lambda jobs: any((job["kind"], job["state"]) == (kind, "running") for job in jobs), kind)
 
 
 def ended_jobs(site):

@@ -8,35 +8,18 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.drills.crowd import API, QUOTA, jobs_when, open_project, wait_for_jobs
+from tests.drills.conftest import LONG_FRAMES
+from tests.drills.crowd import API, QUOTA, open_project, upload, wait_for_jobs, wait_until_running
 from tests.support import barcode
-from tests.support.awkward import ffmpeg
 from tests.support.server import Installation, wait_for
 from tests.support.services import fresh_installation
 from tests.support.sockets import hear, open_socket
 
 pytestmark = pytest.mark.drill
-LONG_FRAMES = 3000
-
-
-@pytest.fixture(scope="module")
-def long_video(tmp_path_factory):
-    """MPEG-4 has to be transcoded, which leaves time to interrupt it."""
-    file = tmp_path_factory.mktemp("long") / "long.avi"
-    ffmpeg(f"-f lavfi -i testsrc2=size=384x216:rate=25 -frames:v {LONG_FRAMES} -c:v mpeg4", file)
-    return file
-
-
-def upload(site, file):
-    return site.owner.post(f"{API}/videos?path={file.name}", content=file.read_bytes()).raise_for_status().json()
 
 
 def workers_of(site):
     return psutil.Process(site.process.pid).children(recursive=True)
-
-
-def wait_until_running(site, kind):
-    jobs_when(site, lambda jobs: any((job["kind"], job["state"]) == (kind, "running") for job in jobs), kind)
 
 
 def jobs_where(site, condition):

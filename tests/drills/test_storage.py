@@ -1,4 +1,4 @@
-"""A disk that fills, linked files that go, and an installation that is lost."""
+"""A disk that fills, a bucket that is away, linked files that go, and an installation that is lost."""
 
 import errno
 import os
@@ -11,7 +11,18 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.drills.crowd import API, ended_jobs, listed, open_project, submissions, wait_for_jobs
+from tests.drills.conftest import LONG_FRAMES
+from tests.drills.crowd import (
+    API,
+    ended_jobs,
+    jobs_when,
+    listed,
+    open_project,
+    submissions,
+    upload,
+    wait_for_jobs,
+    wait_until_running,
+)
 from tests.support import barcode
 from tests.support.server import Installation, Session, wait_for
 from tests.support.services import fresh_installation
@@ -50,8 +61,8 @@ def test_the_disk_fills_during_an_upload(site, tmp_path):
 
     with small_disk(site.data), site:
         with open_project(site, 20, pause=0.3) as crowd:
-            upload = site.owner.post(f"{API}/uploads", json={"path": "big.mp4", "size": len(content)}).json()
-            url, parts = f"{API}/uploads/{upload['id']}", parts_of(content, upload["part_size"])
+            begun = site.owner.post(f"{API}/uploads", json={"path": "big.mp4", "size": len(content)}).json()
+            url, parts = f"{API}/uploads/{begun['id']}", parts_of(content, begun["part_size"])
             site.owner.put(f"{url}/parts/0", content=parts[0]).raise_for_status()
             crowd.wait_for_more_votes()
 
@@ -95,6 +106,22 @@ def test_a_linked_file_is_moved_and_another_changed(site):
     site.run("ingest", footage / "elsewhere.mp4", "--project", "Drill", "--link")
     assert (problems(moved), problems(changed)) == ([False, False], [True, True])
     crowd.check()
+
+
+def test_the_bucket_is_away_during_votes_and_ingest(services, long_video, tmp_path):
+    with Installation(tmp_path, **fresh_installation(services.environment)) as site:
+        with open_project(site, 20, pause=1) as crowd:
+            wait_for_jobs(site)
+            ready = listed(site, "videos")[0]["id"]
+            video = upload(site, long_video)["id"]
+            wait_until_running(site, "video.prepare")
+            with services.s3.stopped():
+                urls = [f"/api/videos/{ready}/playable", f"/api/videos/{ready}/index", "/readyz"]
+                assert [site.owner.get(url).status_code for url in urls] == [503, 503, 503]
+                jobs_when(site, lambda jobs: any("Waiting for the storage" in job["error"] for job in jobs), "a wait")
+        crowd.check()
+        described = site.owner.get(f"/api/videos/{video}").json()
+        assert (described["frame_count"], described["warnings"]) == (LONG_FRAMES, [])
 
 
 def issue_notice(site, video):

@@ -7,6 +7,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotator.errors import CrashmarkError
+from annotator.fnol.queries import KEEP_JOB
+from annotator.projects.jobs.queueing import job_enqueue
 from annotator.projects.jobs.running import run_due_jobs
 from annotator.projects.models import Job
 from annotator.service_urls import bucket_options
@@ -28,6 +30,14 @@ def test_the_jobs_page_shows_a_failure_and_retries_it(team, tmp_path):
     run_due_jobs(Job.objects.filter(kind="video.prepare"))
     assert team.project.videos.get().state == "ready"
     assert client.get("/api/projects/test/jobs?state=failed").json()["count"] == 0
+
+
+def test_a_notices_jobs_do_not_say_which_video_shows_a_crash(team):
+    video = team.add_video()
+    job_enqueue(KEEP_JOB, project=team.project, video_id=video.pk)
+    jobs = team.client(team.supervisor).get("/api/projects/test/jobs").json()["results"]
+    named = {job["kind"]: job["video"] for job in jobs}
+    assert (named[KEEP_JOB], named["video.prepare"]) == (None, str(video.uid))
 
 
 def test_a_storage_url_names_its_bucket_keys_and_endpoint():

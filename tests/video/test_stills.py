@@ -87,15 +87,6 @@ def test_many_viewers_get_their_own_frames_from_few_readers(opener):
     assert 0 < opener.open_files() <= MAX_READERS < len(opener.files)
 
 
-def test_forgetting_closes_readers_and_drops_stills(opener):
-    cache = StillCache(10**7)
-    stills = {key: cache.jpeg(key, opener, 5, None) for key in "ab"}
-    cache.forget("a")
-    assert [file.closed for file in opener.files] == [True, False]
-    assert cache.jpeg("b", opener, 5, None) is stills["b"]
-    assert cache.jpeg("a", opener, 5, None) is not stills["a"]
-
-
 def test_a_failed_request_leaves_the_cache_usable(opener):
     cache = StillCache(10**7)
     with pytest.raises(FrameUnavailable):

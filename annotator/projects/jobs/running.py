@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+from datetime import timedelta
 from types import TracebackType
 from typing import Self
 
@@ -13,13 +14,14 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from annotator.errors import CrashmarkError
+from annotator.errors import CrashmarkError, StorageAway
 from annotator.projects import events
 from annotator.projects.jobs.kinds import Abandoned, Postpone
 from annotator.projects.jobs.queueing import due_jobs, job_finish, still_running
 from annotator.projects.models import Job
 
 HEARTBEAT_SECONDS = 1.0
+STORAGE_WAIT = timedelta(seconds=15)
 log = logging.getLogger(__name__)
 
 # Set when this process is shutting down: running jobs go back to the queue.
@@ -49,7 +51,10 @@ def _run(job: Job) -> None:
     except Abandoned:
         still_running(job).update(state=Job.State.QUEUED)
     except Postpone as postpone:
-        still_running(job).update(state=Job.State.QUEUED, error=str(postpone), due_at=timezone.now() + postpone.delay)
+        _postpone(job, postpone.delay, str(postpone))
+    except StorageAway as error:
+        log.warning("Job %s (%s) lost the storage: %s", job.pk, job.kind, error)
+        _postpone(job, STORAGE_WAIT, "Waiting for the storage, which does not answer.")
     except (OperationalError, InterfaceError) as error:
         # No fault of the job's. Its heartbeat has stopped, so it is queued again once the database is back.
         log.warning("Job %s (%s) lost the database: %s", job.pk, job.kind, error)
@@ -66,6 +71,10 @@ def _run(job: Job) -> None:
         job_finish(job, Job.State.FAILED, f"Unexpected {type(error).__name__}; the server's log has the details.")
     else:
         job_finish(job, Job.State.DONE)
+
+
+def _postpone(job: Job, delay: timedelta, reason: str) -> None:
+    still_running(job).update(state=Job.State.QUEUED, error=reason, due_at=timezone.now() + delay)
 
 
 class _Heartbeat:
