@@ -175,3 +175,15 @@ def test_practice_gives_feedback_and_a_returned_vote_opens_as_it_was(site, new_p
     expect(newcomer.page.locator(".lesson")).to_contain_text("2.00 s late")
     expect(newcomer.page.locator(".stage-mark[data-tone=reference]")).to_have_count(1)
     newcomer.press("Enter").wait_until_idle()
+
+
+def test_a_supervisor_opts_in_on_the_spot_and_tries_a_failed_video_again(site, new_page, tmp_path):
+    slug = barcode_project(site, tmp_path, predict=False, videos=1, frames=25)
+    page = new_page(site.invite(site.owner, slug, f"{slug}-supervisor", role="supervisor"))
+    page.route("**/api/videos/**", lambda route: route.fulfill(status=404, json={"detail": "It is missing."}))
+    page.goto(f"{site.url}/p/{slug}/work")
+    page.get_by_role("button", name="Opt in and start labelling").click()
+    expect(page.get_by_role("heading", name="This video cannot be opened")).to_be_visible()
+    page.unroute_all()
+    page.get_by_role("button", name="Try again").click()
+    Workbench(page).label_no_crash().wait_until_idle()

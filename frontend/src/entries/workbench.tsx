@@ -6,14 +6,14 @@ import { Workbench } from "../stages/Workbench";
 import "../stages/workbench.css";
 
 const root = document.getElementById("workbench")!;
-const { project = "", user = "" } = root.dataset;
+const { project = "", user = "", optIn } = root.dataset;
 
 persist(() => api.project(project)).then(
   (settings) => {
     const desk = new Desk(settings, user);
     desk.start();
     root.replaceChildren();
-    render(<Workbench desk={desk} />, root);
+    render(<Workbench desk={desk} optIn={optIn} />, root);
     // For the browser's console and the benchmark.
     Object.assign(root, { desk });
   },

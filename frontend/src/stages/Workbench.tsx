@@ -1,5 +1,4 @@
 import { useMemo, useRef } from "preact/hooks";
-import { connection } from "../client/http";
 import { SignInDialog } from "../client/SignInDialog";
 import type { Feedback } from "../client/types";
 import { Filmstrip } from "../player/Filmstrip";
@@ -7,18 +6,18 @@ import type { Span } from "../player/geometry";
 import { StageView } from "../player/StageView";
 import { Timeline } from "../player/Timeline";
 import { Transport } from "../player/Transport";
-import { Key } from "../ui/Key";
 import { keepKeysOnPage, useShortcuts } from "../ui/shortcuts";
 import { Banners } from "./Banners";
-import { activeShortcuts, canSkip, Commands } from "./commands";
+import { activeShortcuts, Commands } from "./commands";
 import type { Desk } from "./desk";
 import { OpenDialog } from "./dialogs";
+import { Interlude } from "./Interlude";
 import { markersOf, marksOf } from "./overlays";
 import { StagePanel } from "./StagePanel";
 import type { Task } from "./task";
 import { TopBar } from "./TopBar";
 
-export function Workbench({ desk }: { desk: Desk }) {
+export function Workbench({ desk, optIn }: { desk: Desk; optIn?: string }) {
   useShortcuts(() => activeShortcuts(desk));
   const task = desk.task.value;
   return (
@@ -31,7 +30,7 @@ export function Workbench({ desk }: { desk: Desk }) {
     >
       <TopBar desk={desk} />
       <Banners desk={desk} />
-      {task ? <Bench desk={desk} task={task} /> : <Interlude desk={desk} />}
+      {task ? <Bench desk={desk} task={task} /> : <Interlude desk={desk} optIn={optIn} />}
       <Toast desk={desk} />
       <OpenDialog desk={desk} />
       <SignInDialog user={desk.user} />
@@ -74,47 +73,6 @@ function TaskTimeline({ task, feedback }: { task: Task; feedback: Feedback | nul
       window={stage === "binary" ? null : task.window}
       onWindow={stage === "rough" ? drag : undefined}
     />
-  );
-}
-
-/** What is shown when there is no video. */
-function Interlude({ desk }: { desk: Desk }) {
-  const [slot, reason] = [desk.slot.value, desk.queue.idleReason.value];
-  if (slot?.problem.value) {
-    return (
-      <main class="interlude">
-        <h2>This video cannot be opened</h2>
-        <p class="hint">{slot.problem.value}</p>
-        {canSkip(desk) && (
-          <button type="button" class="action" onClick={() => desk.openDialog("skip")}>
-            Skip it <Key name="x" />
-          </button>
-        )}
-      </main>
-    );
-  }
-  if (slot || !reason) {
-    const text =
-      connection.value === "online" ? "Opening the next video…" : "Waiting for the server. Your work is kept.";
-    return (
-      <main class="interlude">
-        <p class="hint stage-waiting">{text}</p>
-      </main>
-    );
-  }
-  return (
-    <main class="interlude" data-idle>
-      <h2>Nothing to label right now</h2>
-      <p class="hint">{reason} New videos appear here by themselves.</p>
-      <div class="sheet-actions">
-        <button type="button" class="action" onClick={() => desk.openDialog("votes")}>
-          Your recent votes <Key name="r" />
-        </button>
-        <a class="action primary" href={desk.home}>
-          Back to the project
-        </a>
-      </div>
-    </main>
   );
 }
 
