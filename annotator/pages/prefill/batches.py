@@ -32,7 +32,7 @@ PREDICTORS = {
 
 class BatchForm(forms.Form):
     model = forms.ChoiceField(choices=[(name, name) for name in PREDICTORS])
-    settled_only = forms.BooleanField(label="Only videos with a settled label, to score it", required=False)
+    settled_only = forms.BooleanField(label="Only videos with a settled label", required=False)
     again = forms.BooleanField(label="Include videos that it has predicted", required=False)
     limit = forms.IntegerField(
         label="At most",
@@ -61,14 +61,14 @@ def batches(request: ProjectRequest) -> HttpResponse:
 @project_page(Role.SUPERVISOR)
 def new_batch(request: ProjectRequest) -> HttpResponse:
     """The choice is in the address. Its estimate is shown first, and a POST starts it."""
-    form, plan = BatchForm(request.GET), None
+    form, plan = BatchForm(request.GET or None), None
     if form.is_valid():
         if request.method == "POST":
             with errors_on(form):
                 started = batch_start(actor=request.user, project=request.project, **form.choice(request.project))
                 return redirect("batch", request.project.slug, started.pk)
         plan = batch_plan(request.project, **form.choice(request.project))
-    return render(request, "prefill/new_batch.html", {"form": form, "plan": plan})
+    return render(request, "prefill/new_batch.html", {"form": form, "plan": plan, "predictors": PREDICTORS})
 
 
 @project_page(Role.SUPERVISOR)

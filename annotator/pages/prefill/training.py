@@ -98,11 +98,12 @@ def fusion(request: ProjectRequest) -> HttpResponse:
     found = Fusion.objects.filter(project=project).first()
     fullest = found.calibrations[0] if found and found.calibrations else None
     checked = {row["model"]: row for row in found.check_result.get("rows", ())} if found else {}
+    habits = fullest["habits"] if fullest else {}
+    names = [FUSION, *habits] if checked else habits
     context = {
         "fusion": found,
         "fullest": fullest,
-        "rows": fullest
-        and [(name, fullest["habits"].get(name), checked.get(name)) for name in [FUSION, *fullest["habits"]]],
+        "rows": [(name, habits.get(name), checked.get(name)) for name in names],
         "shown": (setup := setup_of(project.pk)).suggest and setup.preferred == FUSION,
         "working": (due_jobs() | Job.objects.filter(state=Job.State.RUNNING)).filter(
             project=project, kind=CALIBRATE_JOB

@@ -116,6 +116,12 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 
 @register.filter
+def signed(number: float) -> str:
+    """As +0.26, −0.54 and 0.00."""
+    return f"{number:+.2f}".replace("-", "−") if round(number, 2) else "0.00"
+
+
+@register.filter
 def counted(count: int, noun: str) -> str:
     """As in 1 video and 2,500 videos."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
