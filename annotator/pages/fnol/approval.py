@@ -47,6 +47,8 @@ def approval_page(request: ProjectRequest, uid: str) -> HttpResponse:
             return redirect(request.path)
     exposure_note(actor=request.user, project=request.project, video=video)
     evidence = gate.examine(video.pk, request.user)
+    if evidence.facts["time"] and not evidence.facts["place"]:
+        recording.fields["road"].widget.attrs["autofocus"] = True
     context = {"form": form, "recording": recording, "zones": zone_names(), "cameras": request.project.cameras.all()}
     context |= _decision_context(request, evidence) | _evidence_context(evidence) | issued_context(evidence.video)
     return render(request, "fnol/approval.html", context)

@@ -125,7 +125,7 @@ class WebhookForm(forms.Form):
     url = forms.CharField(
         label="Address",
         max_length=Webhook._meta.get_field("url").max_length,
-        widget=forms.URLInput({"placeholder": "https://claims.example.com/hooks/crashmark"}),
+        widget=forms.URLInput({"placeholder": "https://claims.example.com/hook"}),
     )
     notices = forms.BooleanField(label="Approved notices, with their amendments and withdrawals", required=False)
     labels = forms.BooleanField(label="Settled labels, which need no approval", required=False)

@@ -89,6 +89,7 @@ def _shown(request: ProjectRequest, plan: Plan) -> dict[str, object]:
         "counts": {outcome.name.lower(): count for outcome, count in plan.counts.items()},
         "sample": [[row.text(key) for key in table.names] for row, _ in zip(table, range(SAMPLE_ROWS), strict=False)],
         "questions": questions(plan),
+        "upload": UploadForm(auto_id="upload_%s"),  # ReadingForm has a file too
         "tabs": {name: len(lines) for name, lines in tabs.items()},
         "tab": tab,
         "page": page_of(request, problems or tabs[tab]),
