@@ -9,7 +9,7 @@ export function Banners({ desk }: { desk: Desk }) {
   const assignment = amending ? null : desk.task.value?.assignment;
   const refused = desk.outbox.refused.value.filter((parcel) => parcel.assignment.id !== amending?.assignment.id);
   return (
-    <div class="banners">
+    <div class="banners" role="region" aria-label="About your work">
       {refused.map((parcel) => (
         <Refused key={parcel.id} desk={desk} parcel={parcel} />
       ))}
