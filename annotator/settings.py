@@ -91,7 +91,7 @@ TEMPLATES = [
 ]
 
 EMBEDDED_DATABASE = {
-    "ENGINE": "django.db.backends.sqlite3",
+    "ENGINE": "annotator.embedded_database",
     "NAME": DATA / "crashmark.sqlite3",
     "TEST": {"NAME": DATA / "test.sqlite3"},
     "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"},

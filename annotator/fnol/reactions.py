@@ -8,6 +8,7 @@ from annotator.fnol.models import Notice, Webhook
 from annotator.fnol.queries import KEEP_JOB, REDACT_JOB
 from annotator.fnol.webhooks import outbox
 from annotator.labeling.models import Tally
+from annotator.projects.compiled import compiled
 from annotator.projects.jobs.kinds import JobKind, Queue
 from annotator.projects.jobs.queueing import job_enqueue
 from annotator.projects.models import Event, Job
@@ -30,25 +31,33 @@ def recheck_labels(events: Sequence[Event]) -> None:
 
 
 def recheck_videos(events: Sequence[Event]) -> None:
-    _recheck(events[0], Notice.objects.filter(video__in=[event.video_id for event in events]))
+    noticed = _noticed([event.video_id for event in events if event.video_id])
+    approvals_recheck(actor=events[0].actor or OPERATOR, video_ids=noticed)
+
+
+@compiled
+def _noticed(video_ids: list[int]) -> QuerySet[Notice, int]:
+    return Notice.objects.filter(video__in=video_ids).values_list("video", flat=True)
 
 
 def recheck_camera(event: Event) -> None:
     assert event.project_id
     lock_project(event.project_id)
-    _recheck(event, Notice.objects.filter(video__camera=event.data["camera_id"], latest__voided_at=None))
-
-
-def _recheck(event: Event, notices: QuerySet[Notice]) -> None:
+    notices = Notice.objects.filter(video__camera=event.data["camera_id"], latest__voided_at=None)
     approvals_recheck(actor=event.actor or OPERATOR, video_ids=notices.values_list("video", flat=True))
 
 
 def announce_labels(events: Sequence[Event]) -> None:
     news = [event for event in events if event.data["status"] in Tally.SETTLED or event.data["was"] in Tally.SETTLED]
-    if news and (webhooks := list(Webhook.objects.filter(project=news[0].project_id, labels=True))):
+    if news and news[0].project_id and (webhooks := _wanting_labels(news[0].project_id)):
         for event in news:
             assert event.video_id
             outbox.label_queue(webhooks, event.video_id)
+
+
+@compiled
+def _wanting_labels(project_id: int) -> QuerySet[Webhook]:
+    return Webhook.objects.filter(project=project_id, labels=True)
 
 
 def keep_evidence(event: Event) -> None:

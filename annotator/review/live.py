@@ -19,7 +19,9 @@ from annotator.footage.models import Video
 from annotator.projects.models import Event, Membership, Project, Role
 from annotator.review.queue.lists import any_listed, tab_counts
 
-POLL_S = 0.2
+POLL_S, LONGEST_POLL_S = 0.2, 0.6
+# It rests so many times as long as it worked, so that many sockets on a large project do not slow the annotators.
+RESTS_FOR = 9
 # Signing out leaves no event, so permits are checked this often even when nothing happens.
 PERMIT_CHECK_S = 1
 # Nor is there one when a video stalls, or when the wait for a voter runs out.
@@ -116,13 +118,14 @@ class Watcher:
 
     async def _run(self) -> None:
         while self.listeners:
+            start = time.monotonic()
             try:
                 await self._tick()
             except Exception:
                 logger.exception("Live updates failed. Trying again.")
                 self._greeted.clear()
                 await asyncio.sleep(PERMIT_CHECK_S)
-            await asyncio.sleep(POLL_S)
+            await asyncio.sleep(min(max(POLL_S, RESTS_FOR * (time.monotonic() - start)), LONGEST_POLL_S))
         self._feeds.clear()
         self._greeted.clear()
 

@@ -89,7 +89,7 @@ def act_on_training(request: ProjectRequest, number: int) -> HttpResponse:
 
 @project_page(Role.SUPERVISOR)
 def fusion(request: ProjectRequest) -> HttpResponse:
-    from annotator.predictors.fusion import LEAST_CRASHES  # It loads OpenCV.
+    from annotator.predictors.fusion import LEAST_CRASHES  # It loads SciPy.
 
     project = request.project
     if request.method == "POST":

@@ -25,10 +25,10 @@ class Consent:
     def require(self, service: Service) -> None:
         if is_third_party(service) and service.host not in self.hosts:
             raise BatchStopped(
-                f"Nothing was sent: {service.host} is a third party, and sending footage to it has not been turned on."
+                f"Nothing is sent: {service.host} is a third party, and sending footage to it has not been turned on."
             )
         if not service.url.lower().startswith("https:") and not is_private(service.host):
-            raise BatchStopped(f"Nothing was sent: {service.host} is not a private address, so it needs https.")
+            raise BatchStopped(f"Nothing is sent: {service.host} is not a private address, so it needs https.")
 
 
 def third_parties(settings: Settings) -> frozenset[str]:
