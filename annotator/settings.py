@@ -91,7 +91,7 @@ TEMPLATES = [
 ]
 
 EMBEDDED_DATABASE = {
-    "ENGINE": "annotator.embedded_database",
+    "ENGINE": "django.db.backends.sqlite3",
     "NAME": DATA / "crashmark.sqlite3",
     "TEST": {"NAME": DATA / "test.sqlite3"},
     "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"},
