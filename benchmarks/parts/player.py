@@ -1,6 +1,7 @@
 """The workbench in headless Chromium with software decoding. Drawn video has a keyframe every 250 frames."""
 
 import random
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -256,7 +257,11 @@ def _steps(sitting: Sitting, reach: int = 124, against_video_element: bool = Fal
 def _fast_playback(sitting: Sitting) -> None:
     bench = sitting.bench.press("ArrowUp", "ArrowUp", "ArrowUp", "ArrowUp")
     for key, name in (("l", "forward"), ("j", "backward")):
-        bench.go_to(sitting.frames // 2).press(key)
+        # From a picture that the browser has decoded, and not from a still that stands in for it.
+        bench.go_to(sitting.frames // 2).wait_until(
+            f"() => {PLAYER}.picture({sitting.frames // 2}) instanceof VideoFrame"
+        )
+        bench.press(key)
         frames, milliseconds, pictures = bench.page.evaluate(WATCH_PLAYBACK, PLAYING_MS)
         bench.press("Space")
         sitting.figure(f"pace of 16× {name}", 1000 * frames / FPS / milliseconds, "×", at_least=14)
@@ -298,7 +303,8 @@ FOOTAGE: dict[str, Callable[[], Path]] = {
     "clips": _clips,
     "240p": partial(long_h264, 8 * HOUR, 426, 240),
     "4k": partial(long_h264, 300, 3840, 2160),
-    "real": lambda: SHARED / "footage" / "accident_2BBwMYE-FC4_00.mp4",
+    # A copy, since a linked file must not so much as change its date.
+    "real": lambda: Path(shutil.copyfile(SHARED / "footage" / "accident_2BBwMYE-FC4_00.mp4", CACHE / "real.mp4")),
 }
 _FEW_JUMPS, _FEW_STEPS = partial(_jumps, count=6), partial(_steps, reach=8)
 CASES = {

@@ -54,8 +54,9 @@ function Tile({ player, frame, width, height, current, marked }: TileProps) {
   const brightness = player.viewport.brightness.value;
   // After the paint, so that the main picture never waits for the strip.
   useEffect(() => {
-    if (!canvas.current || !player.picture(frame)) return;
-    drawCropped(freshContext(canvas.current, { width, height }), player, frame, { x: 0, y: 0, width, height }, view);
+    const picture = player.picture(frame);
+    if (!canvas.current || !picture) return;
+    drawCropped(freshContext(canvas.current, { width, height }), player, picture, { x: 0, y: 0, width, height }, view);
   }, [cached, view, width, height]);
   const style = { width: `${width}px` };
   if (!contains(player.span, frame)) return <span style={style} />;

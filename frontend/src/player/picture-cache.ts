@@ -1,7 +1,7 @@
 /** A decoded frame. It holds memory until it is closed. */
 export type Picture = VideoFrame | ImageBitmap;
 
-export function pictureSize(picture: Picture): [width: number, height: number] {
+export function pictureSize(picture: Picture | OffscreenCanvas): [width: number, height: number] {
   return "displayWidth" in picture ? [picture.displayWidth, picture.displayHeight] : [picture.width, picture.height];
 }
 

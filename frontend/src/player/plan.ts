@@ -22,8 +22,8 @@ const BLOCKS_IN_CACHE = 6;
 const MAX_BLOCK = 60;
 const BLOCKS_EACH_WAY = 2;
 const FOCUS_MARGIN = 8;
-/** Enough to step back through while the rest is decoded. Each one delays a jump by about 2 ms. */
-const KEPT_BEFORE_JUMP = 4;
+/** Enough to step back through while the rest is decoded. Each one delays a jump by about 4 ms. */
+const KEPT_BEFORE_JUMP = 2;
 
 /** The frames worth holding, the most urgent first. */
 export function planFrames(travel: Travel): number[] {

@@ -1,5 +1,5 @@
 import { clamp, type Rect, type Size } from "./geometry";
-import { pictureSize } from "./picture-cache";
+import { type Picture, pictureSize } from "./picture-cache";
 import { walk } from "./plan";
 import type { Player } from "./player";
 
@@ -48,7 +48,8 @@ export function paintFrames(context: CanvasRenderingContext2D, { width, height }
     const cell = { x: edge(frame) + 1, y: 0, width: edge(frame + 1) - edge(frame) - 1, height };
     const labelWidth = context.measureText(String(frame)).width + 8;
     if (cell.width <= 0) continue;
-    drawCropped(context, player, frame, cell);
+    const picture = player.picture(frame);
+    if (picture) drawCropped(context, player, miniatureOf(picture), cell);
     if (cell.x < 0 || labelWidth > Math.min(cell.width, width - cell.x)) continue;
     context.fillStyle = "rgb(5 7 10 / 80%)";
     context.fillRect(cell.x, 0, labelWidth, 15);
@@ -57,18 +58,31 @@ export function paintFrames(context: CanvasRenderingContext2D, { width, height }
   }
 }
 
+const MINIATURE_WIDTH = 256;
+const miniatures = new WeakMap<Picture, OffscreenCanvas>();
+
+/** The timeline is painted again as each picture arrives. Without a GPU, each whole picture would cost it 8 ms. */
+function miniatureOf(picture: Picture): OffscreenCanvas {
+  let miniature = miniatures.get(picture);
+  if (!miniature) {
+    const [width, height] = pictureSize(picture);
+    miniature = new OffscreenCanvas(MINIATURE_WIDTH, Math.ceil((MINIATURE_WIDTH * height) / width));
+    miniature.getContext("2d")!.drawImage(picture, 0, 0, miniature.width, miniature.height);
+    miniatures.set(picture, miniature);
+  }
+  return miniature;
+}
+
 const WHOLE = { zoom: 1, x: 0.5, y: 0.5 };
 
-/** Fills `cell` with the part of a frame that `view` shows, if the frame is in the cache. */
+/** Fills `cell` with the part of a picture that `view` shows. */
 export function drawCropped(
   context: CanvasRenderingContext2D,
   player: Player,
-  frame: number,
+  picture: Picture | OffscreenCanvas,
   cell: Rect,
   view = WHOLE,
 ): void {
-  const picture = player.picture(frame);
-  if (!picture) return;
   const [fullWidth, fullHeight] = pictureSize(picture);
   const stretch = cell.width / cell.height / (player.video.width / player.video.height);
   const [left, across] = crop(view.x, Math.min(1, stretch) / view.zoom, fullWidth);

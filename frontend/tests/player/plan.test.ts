@@ -32,7 +32,7 @@ test("a window that fits is held whole, and any plan fits the cache and the span
 });
 
 test("a jump keeps only a few earlier frames", () => {
-  expect(Math.min(...planFrames({ ...STILL, jumping: true, focus: [900, 1100] }))).toBe(996);
+  expect(Math.min(...planFrames({ ...STILL, jumping: true, focus: [900, 1100] }))).toBe(998);
 });
 
 test("stepping back asks for earlier frames in blocks, not one by one", () => {
