@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.db import connections, models
-from django.db.models import QuerySet
+from django.db.models import Func, QuerySet
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
@@ -53,6 +53,11 @@ def compiled(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         return template(kinds, **shape).rows(values)  # type: ignore[arg-type]
 
     return rows
+
+
+def counting(rows: QuerySet) -> QuerySet[Any, int]:
+    """The number of rows as a query, to compile or to nest. `count()` would run at once."""
+    return rows.order_by().values_list(Func("pk", function="COUNT", output_field=models.IntegerField()), flat=True)
 
 
 class _Template:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, Func, IntegerField, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils.timezone import now
 
 from annotator.footage.models import Video
 from annotator.labeling.models import Assignment, Purpose, Tally, Vote
-from annotator.projects.compiled import compiled
+from annotator.projects.compiled import compiled, counting
 from annotator.projects.models import Membership, Project, User
 from annotator.projects.queries import worker_ids
 from annotator.scoring.consensus import Status
@@ -69,18 +69,14 @@ def _done(user_id: int, project_id: int, since: datetime) -> QuerySet[Assignment
     return counted.values_list("ever", "lately")
 
 
-def _count(rows: QuerySet) -> QuerySet[Any, int]:
-    return rows.order_by().values_list(Func("pk", function="COUNT", output_field=IntegerField()), flat=True)
-
-
 @compiled
 def _open(project_id: int) -> QuerySet[Tally, int]:
-    return _count(Tally.objects.filter(project=project_id, status=Status.OPEN))
+    return counting(Tally.objects.filter(project=project_id, status=Status.OPEN))
 
 
 @compiled
 def _open_to(user_id: int, project_id: int) -> QuerySet[Tally, int]:
-    return _count(open_to(user_id, project_id))
+    return counting(open_to(user_id, project_id))
 
 
 @compiled
@@ -88,13 +84,13 @@ def _open_and_answered(user_id: int, project_id: int) -> QuerySet[Tally, int]:
     voted = Vote.objects.filter(annotator=user_id).values("video")
     skipped = Assignment.objects.filter(user=user_id, project=project_id, state=Assignment.State.SKIPPED)
     answered = voted.union(skipped.values("video"), all=True)
-    return _count(Tally.objects.filter(project=project_id, status=Status.OPEN, pk__in=answered))
+    return counting(Tally.objects.filter(project=project_id, status=Status.OPEN, pk__in=answered))
 
 
 @compiled
 def _addressed(user_id: int, project_id: int, at: datetime) -> QuerySet[Assignment, int]:
     own = Assignment.objects.filter(user=user_id, project=project_id, state=Assignment.State.ADDRESSED)
-    return _count(own.filter(expires_at__gte=at))
+    return counting(own.filter(expires_at__gte=at))
 
 
 def idle_reason(membership: Membership, progress: Progress) -> str:

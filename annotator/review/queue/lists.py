@@ -7,14 +7,14 @@ from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils.timezone import now
 
 from annotator.footage.models import Video
 from annotator.labeling.actions.rulings import RULED
 from annotator.labeling.models import Assignment, Tally, Vote
 from annotator.labeling.queries.library import library
-from annotator.projects.compiled import compiled
+from annotator.projects.compiled import compiled, counting
 from annotator.projects.models import Membership, Project, User
 from annotator.scoring.consensus import Status
 
@@ -150,9 +150,7 @@ def _one_listed(project_id: int, at: datetime, stalled_before: datetime, video_i
 
 
 def _count(condition: Q) -> Subquery:
-    return Subquery(
-        Tally.objects.filter(condition).values(count=Func("pk", function="COUNT", output_field=IntegerField()))
-    )
+    return Subquery(counting(Tally.objects.filter(condition)))
 
 
 def _condition(terms: _Terms, tab: Tab) -> Q:
