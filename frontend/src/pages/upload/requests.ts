@@ -50,7 +50,7 @@ export async function send<T>(method: string, url: string, body: object | null, 
 
 async function once(method: string, url: string, body: object | null, watcher: Watcher): Promise<Ended> {
   // A file that cannot be read would otherwise look like a lost connection, for ever.
-  // As a Blob again, since Chromium copies a buffer from process to process at a fraction of the speed.
+  // As a Blob again, since Chromium, at least while its developer tools watch, sends a buffer far more slowly.
   const payload = body instanceof Blob ? new Blob([await bytesOf(body)]) : body && JSON.stringify(body);
   return new Promise((resolve) => {
     // fetch cannot report the progress of an upload.
