@@ -9,6 +9,12 @@ from playwright.sync_api import expect
 from tests.browser.workbench import Workbench, barcode_project, own_votes
 from tests.support.server import PASSWORD, Installation, wait_for
 
+# Done in the page, because Playwright lets a request that it is holding through when the tab closes.
+CUT_OFF = """() => {
+    const reach = fetch;
+    fetch = (url, init) => /api.(projects|assignments)/.test(url) ? Promise.reject(new TypeError()) : reach(url, init);
+}"""
+
 
 @pytest.fixture
 def slug(site, tmp_path):
@@ -45,13 +51,13 @@ def test_votes_made_without_a_connection_arrive_after_the_tab_was_closed(site, n
     page = new_page(site.owner)
     bench = Workbench.open(page, site.url, slug)
     bench.wait_until("() => performance.getEntries().filter(({name}) => name.endsWith('/thumbnails')).length > 1")
-    page.route("**/api/{projects,assignments}/**", lambda route: route.abort())
+    page.evaluate(CUT_OFF)
 
     video = bench.video
     bench.label_crash(10).wait_for_video_after(video).label_crash(20)
     expect(page.locator(".save-state")).to_have_text("Offline: 2 kept to send")
-    assert frames_voted(site.owner, slug) == []
     page.close()
+    assert frames_voted(site.owner, slug) == []
 
     page = page.context.new_page()
     page.goto(f"{site.url}/p/{slug}/work")
