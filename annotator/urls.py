@@ -2,6 +2,7 @@ from django.urls import include, path
 
 PROJECT_SECTIONS = ("exchange", "prefill", "review", "quality", "records", "releases", "fnol")
 
+handler500 = "annotator.server.failures.failure_page"
 urlpatterns = [
     path("api/", include("api.urls")),
     path("", include("annotator.pages.urls")),

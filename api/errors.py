@@ -1,17 +1,16 @@
 """Every error is `{"detail": "one message for a person"}`."""
 
-import errno
 import logging
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
-from django.db import InterfaceError, OperationalError
 from django.http import UnreadablePostError
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotator.errors import Conflict, CrashmarkError, NotAllowed, StorageAway
+from annotator.errors import Conflict, CrashmarkError, NotAllowed
+from annotator.outages import outage_behind
 
 log = logging.getLogger(__name__)
 STATUSES = {NotAllowed: 403, Conflict: 409, CrashmarkError: 400}
@@ -28,15 +27,9 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": "The request is too large."}, 413)
     if isinstance(error, UnreadablePostError):
         return Response({"detail": "The request was cut short, and none of it was used. Send it again."}, 408)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        log.error("The disk is full.")
-        return Response({"detail": "The server's disk is full. Nothing was lost; try again once it has room."}, 507)
-    if isinstance(error, StorageAway):
-        log.error("The storage is not available: %s", error)
-        return Response({"detail": "The storage is not available just now. Try again."}, 503)
-    if isinstance(error, OperationalError | InterfaceError):
-        log.error("The database is not available: %s", error)
-        return Response({"detail": "The database is not available just now. Try again."}, 503)
+    if outage := outage_behind(error):
+        log.error("%s (%s)", outage.message, error)
+        return Response({"detail": outage.message}, outage.status)
     return exception_handler(error, context)
 
 

@@ -87,7 +87,7 @@ def test_redis_and_postgresql_are_restarted_under_load(services, tmp_path):
             crowd.wait_for_more_votes()
             with services.postgres.stopped():
                 wait_for(lambda: crowd.retries, what="a refused request")
-                assert [site.owner.get(url).status_code for url in ("/readyz", API)] == [503, 503]
+                assert [site.owner.get(url).status_code for url in ("/readyz", API, "/p/drill")] == [503] * 3
             crowd.wait_for_more_votes()
             hear(live, "changed", videos=None)
 
