@@ -1,17 +1,20 @@
 """Single frames as image files, and the cache behind the player in browsers that withhold WebCodecs."""
 
 import threading
-from collections import OrderedDict
+import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
+from cachetools import LRUCache
 
 from annotator.video.reader import FrameReader
 
 JPEG_QUALITY = 88
 MAX_READERS = 8
+# An open reader keeps a removed video on the disk.
+IDLE_SECONDS = 300
 # A decoder holds some twenty pictures, so fewer readers stay open on large video: about 200 MB in all.
 _MAX_READER_PIXELS = 3 * 1920 * 1088
 # Requests within this many frames of a reader's last one are taken to come from the same viewer.
@@ -50,6 +53,7 @@ class _Viewer:
     decoded: int | None = None
     pixels: int = 0
     users: int = 0
+    used_at: float = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def frames_to_read(self, frame: int) -> range:
@@ -69,12 +73,11 @@ class StillCache:
     """JPEGs of frames, up to max_bytes of them, and a few readers kept where they were last used. Thread-safe."""
 
     def __init__(self, max_bytes: int) -> None:
-        self._max_bytes = max_bytes
-        self._bytes = 0
-        self._stills: OrderedDict[tuple[Hashable, int, int | None], bytes] = OrderedDict()
+        self._stills: LRUCache[tuple[Hashable, int, int | None], bytes] = LRUCache(max_bytes, len)
         self._viewers: list[_Viewer] = []
         self._decoding: list[_Viewer] = []
         self._lock = threading.Condition()
+        self._sweeping = False
 
     def jpeg(self, key: Hashable, open_reader: Callable[[], FrameReader], frame: int, width: int | None) -> bytes:
         """A frame of the video that key stands for. The cache closes the readers that it opens."""
@@ -87,14 +90,15 @@ class StillCache:
         finally:
             with self._lock:
                 viewer.users -= 1
+                viewer.used_at = time.monotonic()
                 self._close_spare_readers()
+                if not self._sweeping:
+                    self._sweeping = True
+                    threading.Thread(target=self._sweep, daemon=True).start()
 
     def _cached(self, key: Hashable, frame: int, width: int | None) -> bytes | None:
         with self._lock:
-            still = self._stills.get((key, frame, width))
-            if still is not None:
-                self._stills.move_to_end((key, frame, width))
-            return still
+            return self._stills.get((key, frame, width))
 
     def _borrow(self, key: Hashable, frame: int) -> _Viewer:
         with self._lock:
@@ -115,7 +119,8 @@ class StillCache:
         with self._room_for(viewer):
             for number in viewer.frames_to_read(frame):
                 still = self._cached(viewer.key, number, width) or encode_jpeg(reader.picture(number, width=width))
-                self._keep(viewer, number, width, still)
+                with self._lock:
+                    self._stills[viewer.key, number, width] = still
         viewer.decoded = frame
         return still
 
@@ -133,20 +138,20 @@ class StillCache:
                 self._decoding.remove(viewer)
                 self._lock.notify_all()
 
-    def _keep(self, viewer: _Viewer, frame: int, width: int | None, still: bytes) -> None:
-        with self._lock:
-            if (viewer.key, frame, width) in self._stills:
-                return
-            self._stills[viewer.key, frame, width] = still
-            self._bytes += len(still)
-            while self._bytes > self._max_bytes:
-                self._bytes -= len(self._stills.popitem(last=False)[1])
+    def _sweep(self) -> None:
+        while True:
+            time.sleep(IDLE_SECONDS / 2)
+            with self._lock:
+                self._close_spare_readers()
+                if not self._viewers:
+                    self._sweeping = False
+                    return
 
     def _close_spare_readers(self) -> None:
-        """Close idle readers, the longest unused first, until the rest fit the limits. The latest always fits."""
+        """Those long idle, and then the longest unused until the rest fit the limits. The latest always fits."""
         for viewer in [viewer for viewer in self._viewers if not viewer.users]:
             crowded = _crowded(self._viewers) and viewer is not self._viewers[-1]
-            if crowded or viewer.reader is None:
+            if crowded or viewer.reader is None or time.monotonic() - viewer.used_at > IDLE_SECONDS:
                 self._viewers.remove(viewer)
                 if viewer.reader is not None:
                     viewer.reader.close()

@@ -9,6 +9,7 @@ from annotator.video.errors import FrameUnavailable
 from annotator.video.reader import FrameReader
 from annotator.video.stills import MAX_READERS, StillCache, encode_jpeg, encode_png
 from tests.support import barcode
+from tests.support.server import wait_for
 
 
 def decoded(image):
@@ -85,6 +86,14 @@ def test_many_viewers_get_their_own_frames_from_few_readers(opener):
         stills = list(pool.map(lambda request: cache.jpeg(request[0], opener, request[1], None), requests))
     assert [barcode.read(decoded(still)) for still in stills] == [frame for _, frame in requests]
     assert 0 < opener.open_files() <= MAX_READERS < len(opener.files)
+
+
+def test_a_reader_that_nobody_uses_lets_go_of_its_file(opener, monkeypatch):
+    monkeypatch.setattr("annotator.video.stills.IDLE_SECONDS", 0.05)
+    cache = StillCache(10**7)
+    for frame in (5, 6):
+        assert barcode.read(decoded(cache.jpeg("a", opener, frame, None))) == frame
+        wait_for(lambda: not opener.open_files(), what="the file to close")
 
 
 def test_a_failed_request_leaves_the_cache_usable(opener):

@@ -2,19 +2,20 @@
 
 import hashlib
 import io
+import threading
 import zipfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from annotator.predictors.hybrid_mamba.presets import FORMAT, Architecture
 from annotator.predictors.hybrid_mamba.tokens import Tokens
 
-# About a megabyte each with the small preset.
-STRETCHES_KEPT = 512
+BYTES_KEPT = 512 * 2**20
 
 
 def cache_name(architecture: Architecture) -> str:
@@ -51,7 +52,11 @@ class Features:
         return tokens if len(tokens) else _stretch(self, starts[0])
 
 
-@lru_cache(maxsize=STRETCHES_KEPT)
+def _bytes_in(tokens: Tokens) -> int:
+    return sum(array.nbytes for array in tokens.arrays().values())
+
+
+@cached(LRUCache(BYTES_KEPT, _bytes_in), lock=threading.Lock())
 def _stretch(features: Features, start: int) -> Tokens:
     with zipfile.ZipFile(features.path) as archive:
         return Tokens(**np.load(io.BytesIO(archive.read(f"{start}.npz"))))
