@@ -12,6 +12,7 @@ from typing import Any
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Q
 from django.utils.timezone import now
 
 from annotator.fnol.outputs.archives import write_archive
@@ -71,7 +72,10 @@ def _write_tables(release: Release, recipe: Recipe, progress: Progress) -> None:
 
 def _wait_for_turn(job: Job) -> None:
     """Rendering takes hours, and two releases at once could leave no worker for new videos."""
-    if Release.objects.filter(job__state__in=Job.UNFINISHED, job__lt=job.pk, recipe__render=True).exists():
+    earlier = Q(job__state__in=Job.UNFINISHED, job__lt=job.pk)
+    # A release that is tried again can find a later one under way.
+    later = Q(job__state=Job.State.RUNNING, job__gt=job.pk)
+    if Release.objects.filter(earlier | later, recipe__render=True).exists():
         raise Postpone(TURN_WAIT, "Waiting for another release to be rendered.")
 
 

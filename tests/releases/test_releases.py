@@ -133,6 +133,15 @@ def test_rendering_carries_on_after_a_missing_video_is_added_again(team, monkeyp
     assert len(keys) == 3 and keys[:2] == kept
 
 
+def test_a_release_waits_for_a_later_one_that_is_being_rendered(team):
+    uneven_video(team, "a.mp4", 125)
+    agree(team, "a.mp4", "no,,,,")
+    earlier, later = (freeze(team, name, cut_minutes=(2,), render=True) for name in ("v0", "v1"))
+    Job.objects.filter(pk=later.job_id).update(state=Job.State.RUNNING)
+    run_due_jobs(Job.objects.filter(pk=earlier.job_id))
+    assert "Waiting for another" in Job.objects.get(pk=earlier.job_id).error
+
+
 def test_removing_deletes_the_files(team):
     settle(listed_video(team, "a.mp4"))
     release = build(freeze(team))
