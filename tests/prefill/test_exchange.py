@@ -83,6 +83,19 @@ def test_an_export_reads_back_as_it_was(team, videos):
     assert export(team, "predictions", everything=True)[0] == data
 
 
+@pytest.mark.parametrize("model", ["hybrid-mamba v1", "calibrated fusion"])
+def test_another_projects_learned_models_do_not_pass_for_this_ones(team, videos, model):
+    predict(videos[0], model, 10)
+    own = export(team, "predictions", everything=True)[0].decode()
+    assert load(team, "predictions", own).changed == 0
+
+    lines = ("path,accident_time,model", f"a.mp4,2,{model}")
+    assert f'by "imported {model}" added' in str(load(team, "predictions", *lines))
+    assert load(team, "predictions", *lines).changed == 0
+    stored = videos[0].predictions.values_list("model", "candidates__0__frame")
+    assert dict(stored) == {model: 10, f"imported {model}": 50}
+
+
 def test_the_model_is_named_through_the_page_the_api_and_the_command(team, videos, tmp_path):
     client, data = team.client(team.supervisor), b"path,accident_time\nb.mp4,1\n"
     for name in ("", "Our  model"):

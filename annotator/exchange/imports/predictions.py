@@ -16,8 +16,9 @@ from annotator.exchange.prediction_file import Predicted, prediction_rows, read_
 from annotator.footage.frames import frame_index
 from annotator.footage.models import Video
 from annotator.prefill.actions.predictions import predictions_import
-from annotator.prefill.models import NAME_LIMIT, Prediction
+from annotator.prefill.models import FUSION, NAME_LIMIT, TRAINED, Prediction
 from annotator.prefill.queries import latest_predictions, model_names
+from annotator.projects.models import Project
 from annotator.projects.queries import lock_project
 from annotator.tables import BadCell, Row, quoted
 from annotator.wording import counted
@@ -39,22 +40,31 @@ def _run(upload: Upload) -> Imported:
     if not ranked:
         raise CrashmarkError("The file has a header, but no predictions.")
     predictions = [prediction for video, rows in ranked.items() for prediction in reader.predictions(video, rows)]
-    models = sorted({prediction.model for prediction in predictions})
     with transaction.atomic():
         lock_project(upload.project.pk)
-        stored = latest_predictions().filter(video__project=upload.project, model__in=models)
-        rows = stored.values_list("video", "model", "crash", "candidates").iterator()
-        known = {(video_id, model): _as_written(crash, found) for video_id, model, crash, found in rows}
-        new = [
-            one for one in predictions if known.get((one.video_id, one.model)) != _as_written(one.crash, one.candidates)
-        ]
+        new = _not_stored(upload.project, predictions)
+        if namesakes := [one for one in new if one.model == FUSION or one.model.startswith(TRAINED)]:
+            # Under those names they would pass for the work of this project's own fusion and trained models.
+            for one in namesakes:
+                one.model = reader.name(f"{VERSION} {one.model}"[:NAME_LIMIT])
+            new = _not_stored(upload.project, new)
         predictions_import(actor=upload.actor, project=upload.project, predictions=new)
+    models = sorted({prediction.model for prediction in predictions})
     by = ", ".join(map(quoted, models)) if len(models) <= 3 else counted(len(models), "model")
     message = f"{counted(len(new), 'prediction')} by {by} added, {len(predictions) - len(new):,} already there."
     absent = upload.project.videos.count() - len(ranked)
     return Imported(
         reader.rows, len(new), message, [f"It has no row for {counted(absent, 'video')}."] if absent else []
     )
+
+
+def _not_stored(project: Project, predictions: list[Prediction]) -> list[Prediction]:
+    stored = latest_predictions().filter(video__project=project, model__in={one.model for one in predictions})
+    rows = stored.values_list("video", "model", "crash", "candidates").iterator()
+    known = {(video_id, model): _as_written(crash, found) for video_id, model, crash, found in rows}
+    return [
+        one for one in predictions if known.get((one.video_id, one.model)) != _as_written(one.crash, one.candidates)
+    ]
 
 
 def _as_written(crash: bool, candidates: list[dict[str, Any]]) -> list:
@@ -68,7 +78,7 @@ class _Reader:
     def __init__(self, upload: Upload) -> None:
         self.rows = 0
         self._spellings = {name.casefold(): name for name in model_names(upload.project)}
-        self._given = self._name(upload.model) if isinstance(upload, NamedUpload) and upload.model.strip() else ""
+        self._given = self.name(upload.model) if isinstance(upload, NamedUpload) and upload.model.strip() else ""
         file_name = str(getattr(upload.file, "name", None) or "")
         # Standard input calls itself <stdin>.
         self._from_file = "" if file_name.startswith("<") else PurePath(file_name).stem
@@ -76,7 +86,7 @@ class _Reader:
 
     def check(self, row: Row, video: Video, predicted: Predicted) -> None:
         self.rows += 1
-        model = self._given or row.read("model", self._name) or self._name(self._from_file or VERSION)
+        model = self._given or row.read("model", self.name) or self.name(self._from_file or VERSION)
         rows = self._found[video.pk]
         if predicted not in rows and len(rows) == MOST_CANDIDATES:
             row.problem("path", f"This video has more than {MOST_CANDIDATES} rows. Keep its best.")
@@ -92,7 +102,7 @@ class _Reader:
                 by_model[model].candidates += [candidate] if candidate else []
         return list(by_model.values())
 
-    def _name(self, text: str) -> str:
+    def name(self, text: str) -> str:
         name = " ".join(unicodedata.normalize("NFKC", text).split())
         if not 0 < len(name) <= NAME_LIMIT or not name.isprintable():
             raise BadCell(f"{quoted(text)} cannot name a model: use 1 to {NAME_LIMIT} printable characters.")
