@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 # One process a core, so PyTorch must not start a thread a core in each.
-PYTEST := env OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# Files run in their folders' order, so that the browser tests start early and share one server.
+PYTEST := env OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 BUILT := static/dist/.built
 
 .PHONY: run demo test test-team test-firefox services check bench drills wheel
