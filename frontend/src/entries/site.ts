@@ -22,7 +22,8 @@ on("change", "[data-shows-password]", (box) => {
 
 let unsaved = false;
 on("input", "[data-warn-unsaved]", () => (unsaved = true));
-on("submit", "[data-warn-unsaved]", () => (unsaved = false));
+// A submit that is held back for a confirmation may yet be cancelled.
+on("submit", "[data-warn-unsaved]", (_, event) => (unsaved &&= event.defaultPrevented));
 warnBeforeLeaving(() => unsaved);
 
 document.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
