@@ -11,14 +11,13 @@ from django.core.files.storage import default_storage
 from annotator.fnol.models import Package, Version
 from annotator.fnol.outputs.archives import chunks_of, write_archive
 from annotator.fnol.outputs.pdf import PDF, write_pdf
+from annotator.fnol.outputs.sheet import PERSONAL
 from annotator.fnol.schema import SCHEMA, json_text
 from annotator.footage import files
 from annotator.predictors import registry
 from annotator.prefill.config import detector_name
 from annotator.projects.jobs.kinds import Progress
 
-# Hiding a plate in the pictures would be for nothing if the text spelled it out.
-PERSONAL = ("reporter", "vehicles", "injuries", "remarks")
 PICTURES = ("before.jpg", "impact.jpg", "after.jpg", "clip.mp4")
 
 

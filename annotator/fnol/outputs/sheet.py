@@ -17,6 +17,8 @@ TITLES: dict[str, str] = {
     Version.Kind.AMENDMENT: "Amended notice of loss",
     Version.Kind.WITHDRAWAL: "Withdrawal of notice",
 }
+# Hiding a plate in the pictures would be for nothing if the text spelled it out.
+PERSONAL = ("reporter", "vehicles", "injuries", "remarks")
 _SOURCES = {"person": "made in Crashmark", "imported": "imported", "simulated": "simulated"}
 _RULINGS = {"median": "took the votes' median", "adopted": "adopted one vote", "own": "entered the answer"}
 
@@ -34,7 +36,7 @@ def sheet(document: dict[str, Any]) -> dict[str, Any]:
     if document["kind"] == Version.Kind.WITHDRAWAL:
         by = document["withdrawn_by"] or "Followed automatically from a change to the label"
         return heading | {"withdrawal": [("Reason", document["reason"]), ("Withdrawn by", by)]}
-    claim = document["claim"]
+    claim = document["claim"] | dict.fromkeys(PERSONAL if document["redacted"] else (), "Left out of this copy")
     return heading | {
         "time": local_text(document["time"]),
         "time_rows": time_rows(document["time"]),
@@ -53,8 +55,9 @@ def sheet(document: dict[str, Any]) -> dict[str, Any]:
 def time_rows(time: dict[str, Any]) -> Rows:
     rows = [("UTC", _utc(time["utc"], exact=True)), ("Zone", f"{time['timezone']} (UTC{time['local'][23:]})")]
     if spread := time.get("spread"):
-        extremes = f"{spread['earliest']:+.2f} to {spread['latest']:+.2f} s"
-        rows.append(("Spread", f"{spread['votes']} votes, {extremes}, SD {spread['sd']:.2f} s"))
+        apart = f"{spread['earliest']:+.2f} to {spread['latest']:+.2f} s, SD {spread['sd']:.2f} s"
+        is_exact = spread["earliest"] == spread["latest"] == 0
+        rows.append(("Spread", f"{spread['votes']} votes, {'all at this time' if is_exact else apart}"))
     return [*rows, _source(time)]
 
 
