@@ -139,7 +139,7 @@ def test_the_redacted_package_hides_things_in_every_picture_and_in_the_text(desk
     assert np.abs(np.diff(picture(desk.download(version), "impact.jpg")[:50, :, 1].astype(int))).max() > 200
     notice = json.loads(archive.read("notice.json"))
     assert notice["redacted"] and (notice["claim"]["vehicles"], notice["claim"]["policy_number"]) == (None, "P-1")
-    assert "KX57" not in page_text(archive)
+    assert "KX57" not in page_text(archive) and "Left out of this copy" in page_text(archive)
 
 
 @pytest.mark.parametrize("fault", ["no models", "breaks in the clip"])
