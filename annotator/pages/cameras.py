@@ -9,7 +9,7 @@ from annotator.footage.actions.describe import camera_update
 from annotator.pages.access import ProjectRequest, project_page
 from annotator.pages.library import chosen_filters
 from annotator.pages.paging import page_of
-from annotator.pages.submitting import errors_on, posted
+from annotator.pages.submitting import errors_on, posted_edits
 from annotator.pages.zones import PlaceForm, zone_names
 from annotator.projects.models import Role
 
@@ -30,7 +30,7 @@ def cameras(request: ProjectRequest) -> HttpResponse:
 @project_page(Role.SUPERVISOR)
 def camera(request: ProjectRequest, camera_id: int) -> HttpResponse:
     found = get_object_or_404(request.project.cameras, pk=camera_id)
-    form = posted(request, CameraForm, initial=model_to_dict(found))
+    form = posted_edits(request, CameraForm, initial=model_to_dict(found))
     if form.is_valid():
         with errors_on(form):
             camera_update(actor=request.user, camera=found, **form.cleaned_data)

@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from annotator.pages.access import ProjectRequest, project_page
-from annotator.pages.submitting import errors_on, posted
+from annotator.pages.submitting import errors_on, posted_edits
 from annotator.projects.actions.projects import project_update
 from annotator.projects.models import Project, Role
 
@@ -102,7 +102,7 @@ class SettingsForm(forms.Form):
 
 @project_page(Role.OWNER)
 def project_settings(request: ProjectRequest) -> HttpResponse:
-    form = posted(request, SettingsForm, project=request.project)
+    form = posted_edits(request, SettingsForm, project=request.project)
     if form.is_valid():
         with errors_on(form):
             project_update(actor=request.user, project=request.project, **form.changes())

@@ -30,6 +30,22 @@ def posted(request: HttpRequest, form_class: type[AnyForm], *, button: str = "",
     return form_class(**options)
 
 
+def posted_edits(request: HttpRequest, form_class: type[AnyForm], **options: Any) -> AnyForm:
+    """As `posted`, for a form of stored values. A field left alone takes whatever has been stored meanwhile."""
+    form = posted(request, form_class, **options)
+    for field in form.visible_fields():
+        field.field.show_hidden_initial = True
+    if form.is_bound:
+        edited, data = form.changed_data, request.POST.copy()
+        for field in form.visible_fields():
+            if field.html_initial_name in data and field.name not in edited:
+                data[field.html_name] = field.initial
+            data[field.html_initial_name] = field.initial
+        form.data = data
+        del form.changed_data  # from here on, it compares with what is stored
+    return form
+
+
 @contextmanager
 def errors_on(form: BaseForm, field: str | None = None) -> Iterator[None]:
     try:

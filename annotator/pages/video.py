@@ -18,7 +18,7 @@ from annotator.labeling.queries.library import library, status_of
 from annotator.labeling.queries.votes import has_seen_answers, rules_for
 from annotator.labeling.queries.work import open_to
 from annotator.pages.access import ProjectRequest, project_page
-from annotator.pages.submitting import errors_on, posted
+from annotator.pages.submitting import errors_on, posted_edits
 from annotator.pages.video_form import VideoForm
 from annotator.pages.zones import zone_names
 from annotator.projects.models import Role
@@ -31,7 +31,7 @@ from annotator.scoring.consensus import concurs
 def video_page(request: ProjectRequest, uid: UUID) -> HttpResponse:
     project = request.project
     video = get_object_or_404(library(project), uid=uid)
-    form = posted(request, VideoForm, video=video)
+    form = posted_edits(request, VideoForm, video=video)
     if form.is_valid():
         with errors_on(form):
             videos_describe(actor=request.user, project=project, details={video: form.details})

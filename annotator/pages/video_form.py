@@ -20,7 +20,10 @@ class LocalTimeField(forms.DateTimeField):
     widget = forms.DateTimeInput({"type": "datetime-local", "step": "1"}, "%Y-%m-%dT%H:%M:%S")
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return self.to_python(data) != initial
+        try:
+            return self.to_python(data) != initial
+        except forms.ValidationError:
+            return True
 
     def to_python(self, value: Any) -> datetime | None:
         with timezone.override(UTC):
@@ -41,13 +44,15 @@ class VideoForm(PlaceForm):
     moment = forms.CharField(label="That time came twice, as the clocks went back. Which was it?", required=False)
     weather = forms.CharField(required=False, max_length=100)
     day_time = forms.CharField(label="Time of day", required=False, max_length=100)
+    # As the page showed it, so that a detail stored meanwhile is not taken for one that was removed.
+    shown_metadata = forms.JSONField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, video: Video, **options: Any) -> None:
         self.video, self.is_repeated = video, False
         start = video.clock_time(0)
         initial = {name: getattr(video, name) for name in ("weather", "day_time")}
         initial |= {name: _own_or_cameras(video, name) for name in PLACE}
-        initial |= {"camera": video.camera.name if video.camera else ""}
+        initial |= {"camera": video.camera.name if video.camera else "", "shown_metadata": video.metadata}
         if start:
             initial["started_at"] = start.replace(tzinfo=None, microsecond=0)
             initial["moment"] = start.astimezone(UTC).replace(microsecond=0).isoformat()
@@ -65,7 +70,7 @@ class VideoForm(PlaceForm):
     def clean(self) -> dict[str, Any]:
         if self.errors:
             return self.cleaned_data
-        details = {name: self.cleaned_data[name] for name in self.changed_data if name != "moment"}
+        details = {name: self.cleaned_data[name] for name in self.changed_data if name not in ("moment", "shown_metadata")}
         other_pass = self.cleaned_data["moment"] and "moment" in self.changed_data
         if other_pass or "started_at" in details or "timezone" in details:
             details["started_at"] = self._start(details)
@@ -108,7 +113,8 @@ class VideoForm(PlaceForm):
         names = [name for name, _ in rows]
         if "" in names or len(set(names)) < len(names):
             raise forms.ValidationError("Give each of the other details a name of its own.")
-        saved = self.video.metadata
+        shown = self.cleaned_data["shown_metadata"]
+        saved = shown if isinstance(shown, dict) else self.video.metadata
         removed = {name: "" for name in saved if name not in names}
         # A one-line field drops the line breaks of an imported value, which is no edit.
         edited = {name: text for name, text in rows if text != "".join(str(saved.get(name, "")).splitlines()).strip()}

@@ -124,6 +124,11 @@ def test_a_colleagues_edit_is_shown_rather_than_approved_or_overwritten(desk):
     assert 'name="policy_number" value="Theirs"' in reply.text and 'name="reporter" value="Mine"' in reply.text
 
 
+def test_a_time_of_loss_with_a_two_digit_year_is_asked_for_again(desk):
+    typed = {"decision": "save", "seen": "x", "occurred_at": "0022-01-13T11:08", "initial-occurred_at": ""}
+    assert "Enter a date and time" in desk.client(desk.supervisor).post(address(desk.crash()), typed).text
+
+
 def test_a_webhooks_secret_is_shown_once(desk, receiver):
     owner = desk.client(desk.owner)
     added = owner.post("/p/test/webhooks", {"add": "", "url": receiver.url, "notices": "on"}, follow=True)

@@ -1,4 +1,6 @@
+import re
 from datetime import datetime
+from html import unescape
 
 import pytest
 
@@ -89,3 +91,12 @@ def test_the_place_that_the_form_showed_is_not_given_to_another_camera(team, pag
     page.save(camera="North", latitude=1, longitude=2)
     page.save(camera="South")
     assert (page.video.camera.name, page.video.camera.latitude) == ("South", None)
+
+
+def test_a_page_opened_earlier_saves_only_what_was_edited_in_it(page):
+    inputs = re.findall(r'<input[^>]* name="([^"]+)"(?: value="([^"]*)")?', page.text())
+    page.save(started_at="2026-01-13T11:08:05", camera="North", metadata_name="lane", metadata_value="2", **CHICAGO)
+    page.client.post(page.url, {name: unescape(value) for name, value in inputs} | {"weather": "rain"})
+    video = Video.objects.get()
+    assert (video.weather, video.started_at, video.metadata) == ("rain", at("2026-01-13 17:08:05Z"), {"lane": "2"})
+    assert video.camera.name == "North"

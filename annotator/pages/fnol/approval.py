@@ -23,7 +23,7 @@ from annotator.labeling.actions.exposure import exposure_note
 from annotator.pages.access import ProjectRequest, project_page
 from annotator.pages.fnol.forms import DecisionForm, RecordingForm
 from annotator.pages.fnol.issued import issued_context
-from annotator.pages.submitting import errors_as_messages, errors_on, posted
+from annotator.pages.submitting import errors_as_messages, errors_on, posted_edits
 from annotator.pages.zones import zone_names
 from annotator.projects.models import Role
 from annotator.projects.queries import lock_project
@@ -34,8 +34,8 @@ from annotator.scoring.consensus import Reason
 @project_page(Role.SUPERVISOR)
 def approval_page(request: ProjectRequest, uid: str) -> HttpResponse:
     video = _video(request, uid)
-    form = posted(request, DecisionForm, button="decision", details=details_of(video))
-    recording = posted(request, RecordingForm, button="describe", video=video)
+    form = posted_edits(request, DecisionForm, button="decision", details=details_of(video))
+    recording = posted_edits(request, RecordingForm, button="describe", video=video)
     if form.is_valid():
         with errors_on(form):
             messages.success(request, _decide(request, video, form))

@@ -61,10 +61,6 @@ class DecisionForm(PlaceForm):
             if len(moments_at(initial["occurred_at"], ZoneInfo(details.timezone))) == 2:
                 initial["fold"], self.is_repeated = str(local.fold), True
         super().__init__(initial=initial, **options)
-        for name in Details.FIELDS:
-            self.fields[name].show_hidden_initial = True
-        if self.is_bound:
-            self._take_in_others_edits()
 
     def clean(self) -> dict[str, Any]:
         if not self.errors:
@@ -82,13 +78,6 @@ class DecisionForm(PlaceForm):
     @property
     def has_claim(self) -> bool:
         return any(self[name].value() for name in Details.CLAIM)
-
-    def _take_in_others_edits(self) -> None:
-        """Where a colleague has saved a field that this person left alone, the form comes back with their text."""
-        untouched = [
-            name for name in Details.FIELDS if f"initial-{name}" in self.data and name not in self.changed_data
-        ]
-        self.data = {name: self.data[name] for name in self.data} | {name: self.initial[name] for name in untouched}
 
     def _moment(self) -> datetime | None:
         local, zone, fold = (self.cleaned_data[name] for name in ("occurred_at", "timezone", "fold"))
