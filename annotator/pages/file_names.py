@@ -16,10 +16,10 @@ from annotator.footage.name_patterns import Mismatch, NamePattern, readings
 from annotator.footage.name_suggestions import has_rival_order, suggest_patterns
 from annotator.pages.access import ProjectRequest, project_page
 from annotator.pages.submitting import errors_on
-from annotator.pages.templatetags.ui import counted
 from annotator.pages.zones import ZoneField, zone_names
 from annotator.projects.models import Project, Role
 from annotator.tables import moments_at
+from annotator.wording import counted
 
 ROWS_SHOWN = 10
 BATCH = 250

@@ -19,8 +19,8 @@ from annotator.labeling.models import Vote
 from annotator.pages.access import ProjectRequest, project_page
 from annotator.pages.library import filtered_videos
 from annotator.pages.submitting import errors_as_messages, next_url, redirect_back
-from annotator.pages.templatetags.ui import counted
 from annotator.projects.models import Role
+from annotator.wording import counted
 
 MAX_SELECTION = 2000
 NAMES_SHOWN = 8

@@ -70,7 +70,9 @@ class VideoForm(PlaceForm):
     def clean(self) -> dict[str, Any]:
         if self.errors:
             return self.cleaned_data
-        details = {name: self.cleaned_data[name] for name in self.changed_data if name not in ("moment", "shown_metadata")}
+        details = {
+            name: self.cleaned_data[name] for name in self.changed_data if name not in ("moment", "shown_metadata")
+        }
         other_pass = self.cleaned_data["moment"] and "moment" in self.changed_data
         if other_pass or "started_at" in details or "timezone" in details:
             details["started_at"] = self._start(details)

@@ -3,9 +3,8 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_POST
 
 from annotator.labeling.actions.exposure import exposure_note
@@ -25,6 +24,7 @@ from annotator.review.adjustments import (
     reasons_for,
     records_seen,
 )
+from annotator.review.quality.download import csv_download
 from annotator.tables import csv_chunks, seconds
 from annotator.wording import counted
 
@@ -74,8 +74,7 @@ def download(request: ProjectRequest) -> HttpResponseBase:
     rows = (
         (path, written, *map(seconds, times), standing, reason) for path, written, *times, standing, reason in found
     )
-    headers = {"Content-Disposition": content_disposition_header(True, f"{request.project.slug}-records.csv") or ""}
-    return StreamingHttpResponse(csv_chunks(CSV_HEADER, rows), content_type="text/csv; charset=utf-8", headers=headers)
+    return csv_download(request.project, "records", csv_chunks(CSV_HEADER, rows))
 
 
 @require_POST

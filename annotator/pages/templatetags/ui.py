@@ -11,8 +11,10 @@ from django.utils.html import format_html
 from django.utils.text import capfirst
 
 from annotator.pages.navigation import current_link, home_links, project_links
+from annotator.wording import counted
 
 register = template.Library()
+register.filter(counted)
 
 # The tone and icon of each status of a video or a job, in the order of a status bar.
 STATUS_LOOKS = {
@@ -119,9 +121,3 @@ def percent(share: float | None, digits: int = 0) -> str:
 def signed(number: float) -> str:
     """As +0.26, −0.54 and 0.00."""
     return f"{number:+.2f}".replace("-", "−") if round(number, 2) else "0.00"
-
-
-@register.filter
-def counted(count: int, noun: str) -> str:
-    """As in 1 video and 2,500 videos."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -62,11 +62,9 @@ export function TopBar({ docket, commands }: { docket: Docket; commands: Command
             >
               {evidence.reference === "practice" ? "Practice" : "Gold"} <Key name="Shift+g" />
             </button>
-            {docket.historyUrl && (
-              <a class="quiet" href={docket.historyUrl} target="_blank">
-                History <Key name="h" />
-              </a>
-            )}
+            <a class="quiet" href={docket.historyUrl} target="_blank">
+              History <Key name="h" />
+            </a>
           </>
         )}
         <button type="button" class="quiet" onClick={() => (docket.dialog.value = "keys")}>

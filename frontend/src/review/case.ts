@@ -4,7 +4,7 @@ import type { CrashType } from "../client/types";
 import { SECOND } from "../player/frame-index";
 import type { Point, Size, Span } from "../player/geometry";
 import { Player } from "../player/player";
-import { nudged, windowAround } from "../stages/answer";
+import { nudged, stepOf, windowAround } from "../stages/answer";
 import { type Answer, type Evidence, type Place, reviewApi } from "./api";
 import { type Draft, NO_CRASH, type NumberedVote, numberedVotes, openingDraft } from "./draft";
 import { coalesced } from "./live";
@@ -157,12 +157,8 @@ export class Case {
   nudgePoint(direction: Point, distance: number): void {
     const { viewport, video } = this.player;
     const [{ answer }, { zoom, x, y }] = [this.draft.value, viewport.view.value];
-    const step = {
-      x: (direction.x * distance) / zoom,
-      y: (direction.y * distance * video.width) / video.height / zoom,
-    };
     const point = pointOf(answer);
-    const moved = point ? nudged(point, step, boxOf(answer)) : { x, y };
+    const moved = point ? nudged(point, stepOf(direction, distance / zoom, video), boxOf(answer)) : { x, y };
     if (answer.frame === null) this.markShownFrame(moved);
     else this.edit({ source: "own", answer: { ...answer, ...moved } });
     viewport.reveal(moved);

@@ -14,7 +14,7 @@ export interface Page {
   video: string;
   /** The queue page's address. */
   queue: string;
-  /** The address of that video's history, or nothing. */
+  /** The address of that video's history. */
   history: string;
 }
 

@@ -77,7 +77,7 @@ function evidenceKeys({ docket, item }: Commands): Shortcut[] {
     },
     { keys: ["i"], label: "Go to the recorded time", run: () => item.goToRecordedTime() },
     { keys: ["y"], label: "Play all of the video, not a window", run: () => item.watchWhole() },
-    ...(docket.historyUrl ? [{ keys: ["h"], label: "The video's history", run: () => open(docket.historyUrl) }] : []),
+    { keys: ["h"], label: "The video's history", run: () => open(docket.historyUrl) },
   ]);
 }
 

@@ -108,6 +108,11 @@ export function windowAround(frame: number, seconds: number, index: FrameIndex, 
   ];
 }
 
+/** `distance` is a share of the picture's width, so that a step is as long down as across. */
+export function stepOf(direction: Point, distance: number, picture: Size): Point {
+  return { x: direction.x * distance, y: (direction.y * distance * picture.width) / picture.height };
+}
+
 /** A point moved by `step`, kept far enough inside the picture for its box. */
 export function nudged(point: Point, step: Point, box: Size | null): Point {
   const [halfWidth, halfHeight] = [(box?.width ?? 0) / 2, (box?.height ?? 0) / 2];

@@ -3,7 +3,7 @@ import type { Assignment, Candidate, CrashType, Flag, Project, Verdict, VoteRequ
 import { type FrameIndex, SECOND } from "../player/frame-index";
 import { contains, type Point, type Size, type Span } from "../player/geometry";
 import { Player } from "../player/player";
-import { type Answer, BLANK, nudged, type Stage, voteOf, windowAround, type Work } from "./answer";
+import { type Answer, BLANK, nudged, type Stage, stepOf, voteOf, windowAround, type Work } from "./answer";
 import { History } from "./history";
 import { Stopwatch } from "./stopwatch";
 
@@ -211,11 +211,7 @@ export class Task {
     const { viewport, video } = this.player;
     const { zoom, x, y } = viewport.view.value;
     const { point, box, frame } = this.answer;
-    const step = {
-      x: (direction.x * distance) / zoom,
-      y: (direction.y * distance * video.width) / video.height / zoom,
-    };
-    const moved = point ? nudged(point, step, box) : { x, y };
+    const moved = point ? nudged(point, stepOf(direction, distance / zoom, video), box) : { x, y };
     if (frame === null) this.markShownFrame({ point: moved });
     else this.change({ point: moved }, "nudge");
     viewport.reveal(moved);
