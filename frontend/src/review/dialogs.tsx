@@ -45,6 +45,7 @@ export function CaseDialog({ commands }: { commands: Commands }) {
           title="Mark this video unusable"
           label="Why it cannot be labelled (optional)"
           action="Mark unusable"
+          text={item.draft.value.note}
           onText={commands.markUnusable}
           onClose={onClose}
         />
