@@ -33,7 +33,7 @@ PATHS_SHOWN = 3
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 def command(predictions: Path, truth: Path, as_json: bool) -> None:
     """Score a predictions file against labels, as the ACCIDENT benchmark does."""
-    predicted = _read(predictions, lambda file: read_predictions(file, str))
+    predicted = _read(predictions, read_predictions)
     pairing = pair(_read(truth, read_truth), predicted)
     scores = evaluate(pairing.cases)
     constant, baseline = evaluate_constant(pairing.cases, resamples=0)

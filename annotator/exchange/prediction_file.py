@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, TypeVar
 
 from annotator.scoring.metrics import Answer
 from annotator.scoring.vocabulary import CrashType, Verdict
-from annotator.tables import Row, cells, read_table, seconds
+from annotator.tables import Row, Table, cells, read_table, seconds
 from annotator.video.limits import MAX_DURATION_S
 
-Video = TypeVar("Video", bound=Hashable)
+Video = TypeVar("Video")
 
 ANSWER_COLUMNS = ("accident_time", "center_x", "center_y", "type")
 HEADER = ("path", *ANSWER_COLUMNS, "confidence", "rank", "crash")
@@ -42,16 +42,23 @@ def prediction_rows(videos: Iterable[tuple[str, list[Predicted]]]) -> Iterator[l
             yield [path, seconds(row.time_us), x, y, row.type, confidence, rank, verdict]
 
 
-def read_predictions(
-    file: IO[bytes], match: Callable[[str], Video], check: Callable[[Row, Video, Predicted], None] | None = None
-) -> dict[Video, list[Predicted]]:
-    """Each video's candidates, best first: by `rank`, or else by `confidence`. Raises with every problem in the file.
+def read_predictions(file: IO[bytes]) -> dict[str, list[Predicted]]:
+    """Each path's candidates, best first. Raises with every problem in the file."""
+    table = open_predictions(file)
+    found: dict[str, dict[Predicted, Row]] = defaultdict(dict)
+    for row, path, predicted in predicted_rows(table, str):
+        found[path].setdefault(predicted, row)
+    ranked = {path: best_first(rows) for path, rows in found.items()}
+    table.raise_problems()
+    return ranked
 
-    `match` turns a path into a video or raises BadCell, as `PathMatcher.match` does. `check` may add problems that
-    depend on the video, such as a time past its end.
-    """
-    table = read_table(file, required=HEADER[:2], optional=HEADER[2:])
-    found: dict[Video, dict[Predicted, Row]] = defaultdict(dict)
+
+def open_predictions(file: IO[bytes]) -> Table:
+    return read_table(file, required=HEADER[:2], optional=HEADER[2:])
+
+
+def predicted_rows(table: Table, match: Callable[[str], Video]) -> Iterator[tuple[Row, Video, Predicted]]:
+    """The rows without a problem. `match` turns a path into a video or raises BadCell, as `PathMatcher.match` does."""
     for row in table:
         video = row.read("path", match, required=True)
         time_us = read_time_us(row)
@@ -60,12 +67,7 @@ def read_predictions(
         kind = row.read("type", cells.crash_type)
         predicted = Predicted(crash, time_us, *read_point(row), kind, row.fraction("confidence"))
         if video is not None and not row.failed:
-            found[video].setdefault(predicted, row)
-            if check:
-                check(row, video, predicted)
-    ranked = {video: _ranked(rows) for video, rows in found.items()}
-    table.raise_problems()
-    return ranked
+            yield row, video, predicted
 
 
 def read_time_us(row: Row) -> int | None:
@@ -80,7 +82,8 @@ def read_point(row: Row) -> tuple[float | None, float | None]:
     return row.fraction("center_x", required=whole), row.fraction("center_y", required=whole)
 
 
-def _ranked(rows: dict[Predicted, Row]) -> list[Predicted]:
+def best_first(rows: dict[Predicted, Row]) -> list[Predicted]:
+    """By `rank`, or else by `confidence`."""
     ranks = {predicted: row.decimal("rank") for predicted, row in rows.items()}
     if len(rows) == 1:
         return list(rows)

@@ -60,6 +60,18 @@ def test_one_bad_row_imports_nothing(team, videos):
     assert not Prediction.objects.exists()
 
 
+@pytest.mark.parametrize("ranks", [("", ""), (1, 1)])
+def test_each_model_ranks_its_own_rows(team, videos, ranks):
+    others = [f"a.mp4,3,{rank},Third,{rank}%,0" for rank in range(100)]
+    lines = (f"a.mp4,1,{ranks[0]},First,,", f"a.mp4,2,{ranks[1]},Second,,", *others)
+    assert load(team, "predictions", "path,accident_time,rank,model,center_x,center_y", *lines).changed == 3
+    assert dict(videos[0].predictions.values_list("model", "candidates__0__frame")) == {
+        "First": 25,
+        "Second": 50,
+        "Third": 75,
+    }
+
+
 def test_an_export_reads_back_as_it_was(team, videos):
     first, second, _ = videos
     predict(first, "motion", 1)
@@ -76,7 +88,7 @@ def test_an_export_reads_back_as_it_was(team, videos):
     assert listed(True)[3:] == [("north/a.mp4", "motion", "2", "0.4"), ("north/a.mp4", "motion", "3", "2.4")]
     data, summary = export(team, "predictions", everything=True)
     assert summary.withheld == {"without a prediction": 1}
-    assert read_predictions(io.BytesIO(data), str)["north/a.mp4"][0].type is None
+    assert read_predictions(io.BytesIO(data))["north/a.mp4"][0].type is None
     assert load(team, "predictions", data.decode()).changed == 0
     Prediction.objects.all().delete()
     assert load(team, "predictions", data.decode()).changed == 4

@@ -12,7 +12,7 @@ from annotator.errors import CrashmarkError
 from annotator.exchange.exports.predictions import as_rows
 from annotator.exchange.imports.base import Imported, ImportKind, Upload, video_matcher
 from annotator.exchange.imports.moments import frame_of
-from annotator.exchange.prediction_file import Predicted, prediction_rows, read_predictions
+from annotator.exchange.prediction_file import Predicted, best_first, open_predictions, predicted_rows, prediction_rows
 from annotator.footage.frames import frame_index
 from annotator.footage.models import Video
 from annotator.prefill.actions.predictions import predictions_import
@@ -20,7 +20,7 @@ from annotator.prefill.models import FUSION, NAME_LIMIT, TRAINED, Prediction
 from annotator.prefill.queries import latest_predictions, model_names
 from annotator.projects.models import Project
 from annotator.projects.queries import lock_project
-from annotator.tables import BadCell, Row, quoted
+from annotator.tables import BadCell, Row, Table, quoted
 from annotator.wording import counted
 
 VERSION = "imported"
@@ -35,27 +35,25 @@ class NamedUpload(Upload):
 
 
 def _run(upload: Upload) -> Imported:
-    reader = _Reader(upload)
-    ranked = read_predictions(upload.file, video_matcher(upload.project).match, reader.check)
-    if not ranked:
+    table, names = open_predictions(upload.file), _Names(upload)
+    predictions = _read(table, upload.project, names)
+    table.raise_problems()
+    if not predictions:
         raise CrashmarkError("The file has a header, but no predictions.")
-    predictions = [prediction for video, rows in ranked.items() for prediction in reader.predictions(video, rows)]
     with transaction.atomic():
         lock_project(upload.project.pk)
         new = _not_stored(upload.project, predictions)
         if namesakes := [one for one in new if one.model == FUSION or one.model.startswith(TRAINED)]:
             # Under those names they would pass for the work of this project's own fusion and trained models.
             for one in namesakes:
-                one.model = reader.name(f"{VERSION} {one.model}"[:NAME_LIMIT])
+                one.model = names.name(f"{VERSION} {one.model}"[:NAME_LIMIT])
             new = _not_stored(upload.project, new)
         predictions_import(actor=upload.actor, project=upload.project, predictions=new)
     models = sorted({prediction.model for prediction in predictions})
     by = ", ".join(map(quoted, models)) if len(models) <= 3 else counted(len(models), "model")
     message = f"{counted(len(new), 'prediction')} by {by} added, {len(predictions) - len(new):,} already there."
-    absent = upload.project.videos.count() - len(ranked)
-    return Imported(
-        reader.rows, len(new), message, [f"It has no row for {counted(absent, 'video')}."] if absent else []
-    )
+    absent = upload.project.videos.count() - len({prediction.video_id for prediction in predictions})
+    return Imported(len(table), len(new), message, [f"It has no row for {counted(absent, 'video')}."] if absent else [])
 
 
 def _not_stored(project: Project, predictions: list[Prediction]) -> list[Prediction]:
@@ -72,35 +70,41 @@ def _as_written(crash: bool, candidates: list[dict[str, Any]]) -> list:
     return list(prediction_rows([("", as_rows(crash, candidates))]))
 
 
-class _Reader:
-    """Checks each row against its video, and remembers the row's model and frame."""
+def _read(table: Table, project: Project, names: "_Names") -> list[Prediction]:
+    """One for each video and model. Its best row gives the verdict."""
+    rows_of: dict[tuple[int, str], dict[Predicted, Row]] = defaultdict(dict)
+    candidates: dict[tuple[int, Predicted], dict | None] = {}
+    for row, video, predicted in predicted_rows(table, video_matcher(project).match):
+        rows = rows_of[video.pk, names.of(row)]
+        if predicted not in rows and len(rows) == MOST_CANDIDATES:
+            row.problem("path", f"This video has more than {MOST_CANDIDATES} rows from one model. Keep its best.")
+        rows.setdefault(predicted, row)
+        candidates[video.pk, predicted] = _candidate(row, video, predicted)
+    return [
+        Prediction(
+            video_id=video_id,
+            model=model,
+            version=VERSION,
+            crash=ranked[0].crash,
+            candidates=[candidate for each in ranked if (candidate := candidates[video_id, each])],
+        )
+        for (video_id, model), rows in rows_of.items()
+        if (ranked := best_first(rows))
+    ]
+
+
+class _Names:
+    """Models' names, each spelled as it first was."""
 
     def __init__(self, upload: Upload) -> None:
-        self.rows = 0
         self._spellings = {name.casefold(): name for name in model_names(upload.project)}
         self._given = self.name(upload.model) if isinstance(upload, NamedUpload) and upload.model.strip() else ""
         file_name = str(getattr(upload.file, "name", None) or "")
         # Standard input calls itself <stdin>.
         self._from_file = "" if file_name.startswith("<") else PurePath(file_name).stem
-        self._found: dict[int, dict[Predicted, dict[str, dict | None]]] = defaultdict(dict)
 
-    def check(self, row: Row, video: Video, predicted: Predicted) -> None:
-        self.rows += 1
-        model = self._given or row.read("model", self.name) or self.name(self._from_file or VERSION)
-        rows = self._found[video.pk]
-        if predicted not in rows and len(rows) == MOST_CANDIDATES:
-            row.problem("path", f"This video has more than {MOST_CANDIDATES} rows. Keep its best.")
-        rows.setdefault(predicted, {})[model] = _candidate(row, video, predicted)
-
-    def predictions(self, video: Video, ranked: list[Predicted]) -> list[Prediction]:
-        """One for each model. Its best row gives the verdict."""
-        by_model: dict[str, Prediction] = {}
-        for predicted in ranked:
-            for model, candidate in self._found[video.pk][predicted].items():
-                if model not in by_model:
-                    by_model[model] = Prediction(video_id=video.pk, model=model, version=VERSION, crash=predicted.crash)
-                by_model[model].candidates += [candidate] if candidate else []
-        return list(by_model.values())
+    def of(self, row: Row) -> str:
+        return self._given or row.read("model", self.name) or self.name(self._from_file or VERSION)
 
     def name(self, text: str) -> str:
         name = " ".join(unicodedata.normalize("NFKC", text).split())
