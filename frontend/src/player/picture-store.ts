@@ -25,7 +25,7 @@ export class PictureStore {
   private readonly undecodable: Span[] = [];
   /** Cached stills that the decoder's pictures are to replace, since JPEG would show as a flicker between frames. */
   private readonly standIns = new Set<number>();
-  private headStart: { frame: number; until: number } | null = null;
+  private headStart: { frame: number; over: boolean } | null = null;
   private readonly stillBytes: number;
   private decodedBytes: number;
   private plan: number[] = [];
@@ -64,10 +64,12 @@ export class PictureStore {
   /** Says that someone has jumped to a frame and waits for it. Call `want` next. */
   hurry(frame: number): void {
     if (this.headStart?.frame === frame || this.cache.get(frame) || !this.isSlowToFetch(frame)) return;
-    const headStart = (this.headStart = { frame, until: performance.now() + HEAD_START_MS });
+    const headStart = { frame, over: false };
+    this.headStart = headStart;
     setTimeout(() => {
+      headStart.over = true;
       if (this.headStart === headStart) this.want(this.plan, this.budget);
-    }, HEAD_START_MS + 1);
+    }, HEAD_START_MS);
   }
 
   /** Fetches as much of `plan` (the most urgent first) as fits in `budget` bytes. */
@@ -79,7 +81,7 @@ export class PictureStore {
     this.cache.keep(affordable, budget);
     const missing = affordable.filter((frame) => !this.cache.get(frame));
     const { headStart } = this;
-    if (headStart && missing[0] === headStart.frame && performance.now() < headStart.until) {
+    if (headStart && !headStart.over && missing[0] === headStart.frame) {
       this.decoder?.want([]);
       return this.stills.want([headStart.frame]);
     }

@@ -16,6 +16,8 @@ const LEAD_WHEN_FAST = 1.5;
 export class PlaybackClock {
   private time: number;
   private tickedAt: number | null = null;
+  /** How late pictures have come at worst, in real microseconds. */
+  private lateness = 0;
 
   constructor(
     private readonly index: FrameIndex,
@@ -41,5 +43,18 @@ export class PlaybackClock {
     this.time = direction > 0 ? Math.min(this.time + elapsed, limit) : Math.max(this.time - elapsed, limit);
     if (this.time < index.time(range[0]) || this.time >= index.time(range[1] + 1)) return null;
     return clamp(index.frameDuring(this.time), ...range);
+  }
+
+  /** Says that a frame has just come on screen. */
+  drew(frame: number, speed: number): void {
+    if (speed < FAST || this.direction < 0) return;
+    const late = (this.time - this.index.time(frame + this.stride(speed))) / speed;
+    this.lateness = Math.max(this.lateness, late);
+  }
+
+  /** Where to decode now, so that the pictures are there when they fall due. */
+  aim(due: number, speed: number, range: Span): number {
+    if (speed < FAST || !this.lateness) return due;
+    return clamp(this.index.frameDuring(this.time + this.lateness * speed), ...range);
   }
 }

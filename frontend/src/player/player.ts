@@ -246,7 +246,9 @@ export class Player {
     const frames = planFrames({ frame, direction, stride, playing, jumping, span, focus, capacity });
     // When decoding lags behind the clock, the pictures that it passes on the way are still worth showing.
     const late = walk(target + direction, direction * stride, [Math.min(target, frame), Math.max(target, frame)]);
-    const plan = [...new Set([...(this.frame === target ? [] : [target]), ...frames, ...late])];
+    const keyframe = this.index.keyframeFor(frame);
+    const passed = late.filter((other) => other >= keyframe || this.picture(other));
+    const plan = [...new Set([...(this.frame === target ? [] : [target]), ...frames, ...passed])];
     if (jumping && !playing && !this.resting) this.store.hurry(target);
     this.store.want(this.resting ? plan.slice(0, FRAMES_AT_REST) : plan, budget);
   }
@@ -273,9 +275,10 @@ export class Player {
         this.target.value = frame;
         this.draw(frame);
       });
+      clock.drew(frame, this.speed.value);
       break;
     }
-    this.plan(due);
+    this.plan(clock.aim(due, this.speed.value, range));
   }
 
   private finish(shown: number, range: Span, direction: Direction): void {

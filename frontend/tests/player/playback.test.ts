@@ -16,6 +16,20 @@ test("fast playback keeps pace without its pictures, and slow playback waits for
   ]);
 });
 
+test("once a picture has come late, fast playback decodes that far ahead of its clock", () => {
+  const range = [0, 1500] as const;
+  const aims = (speed: number, drawn: number) => {
+    const clock = new PlaybackClock(steady(9000), 1000, 1);
+    clock.tick(0, speed, 1000, range);
+    const due = clock.tick(500, speed, 1000, range)!;
+    clock.drew(drawn, speed);
+    return [due, clock.aim(due, speed, range), clock.aim(clock.tick(1100, speed, drawn, range)!, speed, range)];
+  };
+  expect(aims(16, 1195)).toEqual([1200, 1200, 1440]);
+  expect(aims(16, 1087)).toEqual([1200, 1300, 1500]);
+  expect(aims(1, 1001)).toEqual([1004, 1004, 1005]);
+});
+
 test("playback follows each frame's own time, and ends after the last", () => {
   const gappy = indexOf([0, 40_000, 3_000_000]);
   expect([2900, 2970, 3100].map((elapsed) => dueAfter(elapsed, 1, 1, gappy, 1))).toEqual([1, 2, null]);
