@@ -5,19 +5,20 @@ import io
 import subprocess
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import accumulate
 
 from benchmarks.features.visit import API, PAGE, Kind, Visit
 from benchmarks.measuring import peak_memory
 from benchmarks.populate import SLUG
 
 EXPORTS = ("labels", "votes", "predictions", "accident", "fnol", "coco")
-# Every picture costs a decode, so this archive is read until the first one begins.
-FIRST_PICTURE = b"images/"
+# Every picture costs a decode, so this archive is read only until its memory has stopped rising.
+PICTURE, PICTURES = b"images/", 5
 
 
 def measure_exports(visit: Visit) -> None:
     for kind in EXPORTS:
-        name = "coco, to its first picture" if kind == "coco" else kind
+        name = f"coco, to picture {PICTURES}" if kind == "coco" else kind
         for way, url in (("Page", f"{PAGE}/exchange/{kind}"), ("API", f"{API}/exports/{kind}")):
             visit.time(Kind.BULK, f"{way}: export {name}", partial(_download, visit, url))
         megabytes = visit.time(Kind.BULK, f"Command: export {name}", partial(_export, visit, kind))
@@ -70,7 +71,7 @@ def _export(visit: Visit, kind: str) -> float:
 
 def _read(chunks: Iterator[bytes]) -> bool:
     """Whether it was read to its end."""
-    return not any(FIRST_PICTURE in chunk for chunk in chunks)
+    return all(begun < PICTURES for begun in accumulate(chunk.count(PICTURE) for chunk in chunks))
 
 
 def _exported(visit: Visit, kind: str) -> str:
