@@ -1,5 +1,6 @@
 """The pages and the API."""
 
+import re
 import uuid
 
 from annotator.footage.actions.describe import videos_describe
@@ -90,6 +91,10 @@ def test_masks_are_checked_and_saved(team):
         assert client.post(page, {"left": 10, "top": 0, "right": right, "bottom": 9}).status_code == 200
     assert client.put(resource, {"masks": [[0, 0, 1]]}, JSON).status_code == 400
     assert client.get(resource).json() == {"masks": [[0, 0, 0.5, 0.25], [0.705, 0.1, 1, 0.2]]}
+
+    # Removing every mask on a page that showed only the first.
+    client.post(page, {"shown": re.findall('name="shown" value="(.*?)"', client.get(page).text)[0]})
+    assert client.get(resource).json() == {"masks": [[0.705, 0.1, 1, 0.2]]}
 
 
 def test_seeing_a_prediction_or_a_fallback_ends_blindness(team):

@@ -27,8 +27,11 @@ def cameras(request: ProjectRequest) -> HttpResponse:
 def masks(request: ProjectRequest, camera_id: int) -> HttpResponse:
     camera = get_object_or_404(request.project.cameras, pk=camera_id)
     rows = [[f"{100 * side:g}" for side in mask] for mask in camera.masks]
+    shown = [" ".join(row) for row in rows]
     if request.method == "POST":
-        rows = _posted_rows(request.POST)
+        edited, seen = _posted_rows(request.POST), request.POST.getlist("shown")
+        # A mask added since the page was opened stays, or redaction would stop hiding what it covers.
+        rows = edited + [row for row in rows if " ".join(row) not in seen and row not in edited]
         with errors_as_messages(request):
             masks_set(actor=request.user, camera=camera, masks=[_fractions(row) for row in rows])
             messages.success(request, f"The masks of {camera.name} are saved.")
@@ -37,6 +40,7 @@ def masks(request: ProjectRequest, camera_id: int) -> HttpResponse:
         "camera": camera,
         "video": ready_videos(request.project).filter(camera=camera).order_by("pk").last(),
         "rows": [list(zip(SIDES, row, strict=True)) for row in rows],
+        "shown": shown,
         "blank": [(side, "") for side in SIDES],
     }
     return render(request, "prefill/masks.html", context)
