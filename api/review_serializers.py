@@ -157,6 +157,7 @@ class EvidenceSerializer(serializers.Serializer):
     label = AnswerSerializer(source="tally.label", allow_null=True)  # type: ignore[assignment]
     median = AnswerSerializer(allow_null=True)
     votes = WeighedVoteSerializer(many=True, help_text="Oldest first, with those since replaced.")
+    audit_votes = ReviewedVoteSerializer(many=True, help_text="Oldest first. They never move the label.")
     skips = SkippedSerializer(many=True)
     returned = ReturnedSerializer(allow_null=True)
     predictions = ReviewedPredictionSerializer(many=True, help_text="Each model's latest.")

@@ -34,6 +34,7 @@ class Evidence:
     # Of the counted votes as they stand, which a frozen label no longer follows.
     median: Answer | None
     votes: list[WeighedVote]
+    audit_votes: list[Vote]
     skips: list[Assignment]
     returned: Assignment | None
     # Each model's latest.
@@ -51,7 +52,8 @@ def evidence_show(*, user: User, video: Video) -> Evidence:
     # Read first: if the label changes during the rest, a ruling on this revision is refused.
     tally = Tally.objects.select_related("label").get(pk=video.pk)
     tally.project = project
-    votes = list(video.votes.filter(purpose=Purpose.LABEL).select_related("annotator").order_by("pk"))
+    cast = video.votes.filter(purpose__in=[Purpose.LABEL, Purpose.AUDIT]).select_related("annotator").order_by("pk")
+    votes = [vote for vote in cast if vote.purpose == Purpose.LABEL]
     counted = [vote.answer for vote in votes if vote.counted and not vote.replaced]
     assignments = video.assignments.filter(purpose=Purpose.LABEL).select_related("user").order_by("pk")
     return Evidence(
@@ -60,6 +62,7 @@ def evidence_show(*, user: User, video: Video) -> Evidence:
         reasons=explain(tally),
         median=merge(counted) if counted else None,
         votes=_weigh(votes, tally),
+        audit_votes=[vote for vote in cast if vote.purpose == Purpose.AUDIT],
         skips=list(assignments.filter(state=Assignment.State.SKIPPED)),
         returned=assignments.filter(state=Assignment.State.ADDRESSED, expires_at__gt=now()).first(),
         predictions=list({prediction.model: prediction for prediction in video.predictions.order_by("pk")}.values()),

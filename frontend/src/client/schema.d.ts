@@ -2141,6 +2141,8 @@ export interface components {
             median: components["schemas"]["Answer"] | null;
             /** @description Oldest first, with those since replaced. */
             votes: components["schemas"]["WeighedVote"][];
+            /** @description Oldest first. They never move the label. */
+            audit_votes: components["schemas"]["ReviewedVote"][];
             skips: components["schemas"]["Skipped"][];
             returned: components["schemas"]["Returned"] | null;
             /** @description Each model's latest. */

@@ -142,9 +142,16 @@ function Standing({ item: { evidence } }: { item: Case }) {
 }
 
 function Asides({ item }: { item: Case }) {
-  const { predictions, skips } = item.evidence;
+  const { audit_votes, predictions, skips } = item.evidence;
   return (
     <ul class="asides">
+      {audit_votes.map((vote) => (
+        <li key={vote.id}>
+          <b>{vote.annotator}</b>, in an audit: {kindOf(vote)}
+          {vote.frame !== null && `, frame ${vote.frame}`}
+          {vote.replaced && " (since amended)"}
+        </li>
+      ))}
       {predictions.map(({ model, crash, candidates: [best] }) => (
         <li key={model}>
           <b data-tone="model">{model}</b>{" "}

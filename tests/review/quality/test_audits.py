@@ -39,6 +39,8 @@ def test_an_audit_is_labelled_blind_in_the_workbench_and_scored(team):
     assert (result["state"], result["answered"], result["skipped"], result["population"]) == ("done", 12, 1, 15)
     assert [score["value"] for score in result["blind"].values()] == [11 / 12, 10 / 11, 10 / 11]
     assert [one["differs_on"] for one in result["differences"]] == [["occurrence"], ["time"], ["type"]]
+    evidence = client.get(f"/api/videos/{votes[1].video.uid}/review").json()
+    assert ([vote["frame"] for vote in evidence["audit_votes"]], len(evidence["votes"])) == ([33], 3)
     assert "91.7%" in client.get("/p/test/quality").text
     assert "3 videos where the audit differs" in client.get("/p/test/quality/audits").text
     assert b"blind_occurrence,0.9167" in b"".join(client.get("/p/test/quality/figures.csv").streaming_content)
