@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.contrib import messages
-from django.forms import BaseForm
+from django.forms import BaseForm, MultipleChoiceField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -38,9 +38,12 @@ def posted_edits(request: HttpRequest, form_class: type[AnyForm], **options: Any
     if form.is_bound:
         edited, data = form.changed_data, request.POST.copy()
         for field in form.visible_fields():
-            if field.html_initial_name in data and field.name not in edited:
-                data[field.html_name] = field.initial
-            data[field.html_initial_name] = field.initial
+            # An empty list of choices leaves no hidden input.
+            several = isinstance(field.field, MultipleChoiceField)
+            stored = field.initial if several else [field.initial]
+            if (several or field.html_initial_name in data) and field.name not in edited:
+                data.setlist(field.html_name, stored)
+            data.setlist(field.html_initial_name, stored)
         form.data = data
         del form.changed_data  # from here on, it compares with what is stored
     return form

@@ -106,6 +106,9 @@ def test_another_projects_learned_models_do_not_pass_for_this_ones(team, videos,
     assert load(team, "predictions", *lines).changed == 0
     stored = videos[0].predictions.values_list("model", "candidates__0__frame")
     assert dict(stored) == {model: 10, f"imported {model}": 50}
+    assert load(team, "predictions", export(team, "predictions", everything=True)[0].decode()).changed == 0
+    with pytest.raises(CrashmarkError, match="Rename one of them"):
+        load(team, "predictions", *lines, f"a.mp4,1,Imported {model}")
 
 
 def test_the_model_is_named_through_the_page_the_api_and_the_command(team, videos, tmp_path):

@@ -3,6 +3,8 @@
 import re
 import uuid
 
+import pytest
+
 from annotator.footage.actions.describe import videos_describe
 from annotator.labeling.queries.votes import has_seen_answers
 from annotator.predictors.two_pass.settings import QWEN_REGIONS
@@ -56,6 +58,7 @@ def test_an_owner_sets_two_pass_up_on_its_page(team):
     client.post(f"{PAGES}/two-pass/decide", {"choice": "consent", "host": HOSTS})
     client.post(f"{PAGES}/two-pass/decide", {"choice": "unredacted"})
     client.post(f"{PAGES}/two-pass", form | {"cap": 25})
+    assert "have changed since this page was opened" in client.post(f"{PAGES}/two-pass", form | {"cap": 30}).text
     seen = client.get(f"{API}/two-pass").json()
     assert (seen["cap"], seen["consented_hosts"], seen["unredacted"]) == (25, HOSTS, True)
     assert client.delete(f"{API}/two-pass/consent").json()["consented_hosts"] == []
@@ -78,6 +81,22 @@ def test_an_owner_chooses_what_is_suggested(team):
     client.post(f"{PAGES}/suggestions", {"shown": " none"})
     assert not setup_of(team.project.pk).suggest
     assert client.patch(f"{API}/prefill", {"suggest": True}, JSON).json()["suggest"]
+
+
+@pytest.mark.parametrize("shown", [[], ["motion"]])
+def test_a_suggestions_page_opened_earlier_saves_only_what_was_edited_in_it(team, shown):
+    client = team.client(team.owner)
+    client.patch(f"{API}/prefill", {"automatic": shown}, JSON)
+    page = client.get(f"{PAGES}/suggestions").text
+    hidden = re.findall(r'<input type="hidden" name="initial-([^"]+)"(?: value="([^"]*)")?', page)
+    form = dict(hidden) | {f"initial-{name}": value for name, value in hidden} | {"work_order": "uncertain"}
+    client.patch(f"{API}/prefill", {"automatic": ["motion", "physics"], "suggest": False}, JSON)
+    client.post(f"{PAGES}/suggestions", form)
+    setup = setup_of(team.project.pk)
+    assert (setup.automatic, setup.suggest, setup.work_order) == (["motion", "physics"], False, "uncertain")
+
+    client.post(f"{PAGES}/suggestions", {"initial-automatic": setup.automatic})
+    assert setup_of(team.project.pk).automatic == []
 
 
 def test_masks_are_checked_and_saved(team):

@@ -44,9 +44,7 @@ def _run(upload: Upload) -> Imported:
         lock_project(upload.project.pk)
         new = _not_stored(upload.project, predictions)
         if namesakes := [one for one in new if one.model == FUSION or one.model.startswith(TRAINED)]:
-            # Under those names they would pass for the work of this project's own fusion and trained models.
-            for one in namesakes:
-                one.model = names.name(f"{VERSION} {one.model}"[:NAME_LIMIT])
+            _rename(namesakes, names, taken={one.model for one in predictions})
             new = _not_stored(upload.project, new)
         predictions_import(actor=upload.actor, project=upload.project, predictions=new)
     models = sorted({prediction.model for prediction in predictions})
@@ -54,6 +52,17 @@ def _run(upload: Upload) -> Imported:
     message = f"{counted(len(new), 'prediction')} by {by} added, {len(predictions) - len(new):,} already there."
     absent = upload.project.videos.count() - len({prediction.video_id for prediction in predictions})
     return Imported(len(table), len(new), message, [f"It has no row for {counted(absent, 'video')}."] if absent else [])
+
+
+def _rename(namesakes: list[Prediction], names: "_Names", taken: set[str]) -> None:
+    """Under their names they would pass for the work of this project's own fusion and trained models."""
+    for one in namesakes:
+        name = names.name(f"{VERSION} {one.model}"[:NAME_LIMIT])
+        if name in taken:
+            raise CrashmarkError(
+                f"{quoted(one.model)} would be stored as {quoted(name)}, which the file also has. Rename one of them."
+            )
+        one.model = name
 
 
 def _not_stored(project: Project, predictions: list[Prediction]) -> list[Prediction]:

@@ -11,7 +11,7 @@ from annotator.exchange.imports.kinds import import_run
 from annotator.exchange.imports.predictions import PREDICTIONS, NamedUpload
 from annotator.pages.access import ProjectRequest, project_page
 from annotator.pages.prefill.batches import PREDICTORS
-from annotator.pages.submitting import errors_on, posted
+from annotator.pages.submitting import errors_on, posted, posted_edits
 from annotator.predictors.registry import NAMES
 from annotator.prefill.actions.setup import setup_update
 from annotator.prefill.models import NAME_LIMIT, Setup
@@ -62,7 +62,7 @@ class SetupForm(forms.Form):
 @project_page(Role.OWNER)
 def suggestions(request: ProjectRequest) -> HttpResponse:
     setup = setup_of(request.project.pk)
-    form = posted(request, SetupForm, setup=setup, models=choosable_models(request.project, setup))
+    form = posted_edits(request, SetupForm, setup=setup, models=choosable_models(request.project, setup))
     if form.is_valid():
         with errors_on(form):
             setup_update(actor=request.user, project=request.project, **form.values())

@@ -1,5 +1,6 @@
 """The two-pass predictor's settings as a form."""
 
+import hashlib
 from dataclasses import asdict
 from typing import Any
 
@@ -37,10 +38,13 @@ class TwoPassForm(forms.Form):
     redact_self_hosted = forms.BooleanField(
         label="Redact for a private server too, as when it is a gateway to somebody else", required=False
     )
+    # Fields cannot be merged with a colleague's: one provider's key might go to another's address.
+    seen = forms.CharField(widget=forms.HiddenInput)
 
     def __init__(self, setup: Setup, *, any_address: bool, **options: Any) -> None:
         self.before: Settings = setup.settings
         initial = {"cap": setup.cap} | {name: getattr(self.before, name) for name in OPTIONS}
+        initial["seen"] = hashlib.sha256(repr((self.before, setup.cap)).encode()).hexdigest()
         super().__init__(initial=initial, **options)
         self.addresses = [
             (url, REGIONS.get(url, ""), provider)
@@ -52,6 +56,11 @@ class TwoPassForm(forms.Form):
             for name, field in _service_fields().items():
                 self.fields[f"{role}_{name}"] = field
                 self.initial[f"{role}_{name}"] = getattr(getattr(self.before, role), name)
+
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data.get("seen") != self.initial["seen"]:
+            raise forms.ValidationError("These settings have changed since this page was opened. Open it again.")
+        return self.cleaned_data
 
     def roles(self) -> list[dict[str, Any]]:
         return [
